@@ -1,0 +1,25 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { addBoard } from './commands/board.ts';
+import { addConsume } from './commands/consume.ts';
+import { addDemo } from './commands/demo.ts';
+import { addDoctor } from './commands/doctor.ts';
+import { addEmulator } from './commands/emulator.ts';
+import { addProduce } from './commands/produce.ts';
+import { addSimulate } from './commands/simulate.ts';
+import { addVerify } from './commands/verify.ts';
+import { exitWith } from './exit.ts';
+
+const program = new Command('headway')
+  .description("London's live bus arrivals on OCI Streaming, and OCI Streaming on your own machine.")
+  .version(manifest.version)
+  .option('--dotenv <file>', 'read settings from this file instead of .env')
+  .configureHelp({ showGlobalOptions: true })
+  .addHelpText('after', '\nExample:\n  headway demo --polls 5')
+  .exitOverride();
+
+const commands = [addDemo, addEmulator, addSimulate, addProduce, addConsume, addBoard, addVerify, addDoctor];
+for (const addCommand of commands) addCommand(program);
+
+await program.parseAsync().catch(exitWith);
