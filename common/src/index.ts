@@ -1,1 +1,25 @@
-export {};
+export { dropExpired, type FoldedBoard, fold, foldMessage } from './fold.ts';
+export { type KafkaClient, kafkaConnection, loadKafkaClient } from './kafka/client.ts';
+export { explainRefusedLogin, isLoginRefused } from './kafka/login.ts';
+export { createLogger, type Logger, readableDestination } from './logger.ts';
+export {
+  instantMs,
+  isPastTimeToLive,
+  isRemoval,
+  type Message,
+  type Prediction,
+  parseMessage,
+  REMOVAL,
+} from './message.ts';
+export { hideSecrets, Secret } from './secret.ts';
+export { parseDotenv, readDotenv, type Variables } from './settings/dotenv.ts';
+export { SettingsError } from './settings/error.ts';
+export {
+  isLoopback,
+  loadSettings,
+  loadVariables,
+  type Need,
+  parseSettings,
+  type Settings,
+} from './settings/load.ts';
+export { terminalJson, terminalText } from './terminal-text.ts';

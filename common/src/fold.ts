@@ -1,0 +1,22 @@
+import { isPastTimeToLive, isRemoval, type Message } from './message.ts';
+
+/** The board that the stream describes: each prediction's latest message, by `predictionKey`. */
+export type FoldedBoard = Map<string, Message>;
+
+export function foldMessage(board: FoldedBoard, message: Message): void {
+  if (isRemoval(message)) board.delete(message.predictionKey);
+  else board.set(message.predictionKey, message);
+}
+
+export function fold(messages: Iterable<Message>): FoldedBoard {
+  const board: FoldedBoard = new Map();
+  for (const message of messages) foldMessage(board, message);
+  return board;
+}
+
+/** Covers the removals that never come, from a producer that is down or has lost its state. */
+export function dropExpired(board: FoldedBoard, nowMs: number): void {
+  for (const [predictionKey, message] of board) {
+    if (isPastTimeToLive(message, nowMs)) board.delete(predictionKey);
+  }
+}

@@ -1,0 +1,34 @@
+import type { Settings } from '../settings/load.ts';
+
+/** librdkafka's ERR__AUTHENTICATION, and the broker's SASL_AUTHENTICATION_FAILED. */
+const REFUSAL_CODES = [-169, 58];
+
+/** Whether an error from the Kafka client, such as an `event.error`, says that the login was refused. */
+export function isLoginRefused({ code, message }: { code?: number; message: string }): boolean {
+  return REFUSAL_CODES.includes(code ?? 0) || /SASL authentication error/i.test(message);
+}
+
+/** OCI answers every mistake with "Authentication failed", so this says what to look at. */
+export function explainRefusedLogin({ KAFKA_USERNAME = '' }: Settings): string {
+  return (
+    `The broker refused the login. ${describeUsername(KAFKA_USERNAME)} ` +
+    "KAFKA_PASSWORD must be one of that user's auth tokens, not the console password."
+  );
+}
+
+function describeUsername(username: string): string {
+  const form =
+    'On OCI, KAFKA_USERNAME is tenancy/user/POOL_OCID, or tenancy/domain/user/POOL_OCID with identity domains.';
+  const parts = username.split('/');
+  if (parts.length < 3 || parts.length > 4) return `${form} Yours has ${parts.length} part(s).`;
+
+  const names = parts.length === 3 ? ['tenancy', 'user', 'pool'] : ['tenancy', 'domain', 'user', 'pool'];
+  const reading = `${form} Yours reads: ${parts.map((part, at) => `${names[at]} "${part}"`).join(', ')}.`;
+  if (!parts.at(-1)?.startsWith('ocid1.streampool.')) {
+    return `${reading} The last part must be the stream pool's OCID, which starts with ocid1.streampool.`;
+  }
+  if (parts.slice(0, -1).some((part) => part.startsWith('ocid1.'))) {
+    return `${reading} The tenancy and the user go by name, not by OCID.`;
+  }
+  return reading;
+}

@@ -1,0 +1,124 @@
+import { accessSync, constants } from 'node:fs';
+import { z } from 'zod';
+import { Secret } from '../secret.ts';
+import { readText } from './dotenv.ts';
+
+// No message here repeats a value: a secret may have been pasted into the wrong variable.
+
+const DAY_SEC = 86_400;
+
+function numberLike(pattern: RegExp, min: number, max: number, message: string) {
+  return z
+    .string()
+    .regex(pattern, message)
+    .transform(Number)
+    .pipe(z.number().min(min, message).max(max, message));
+}
+
+function wholeNumber(min: number, max: number) {
+  return numberLike(/^-?\d+$/, min, max, `must be a whole number from ${min} to ${max}, in plain digits`);
+}
+
+function seconds(min: number, max: number) {
+  const message = `must be a number of seconds from ${min} to ${max}, written like 10 or 2.5`;
+  return numberLike(/^(\d+\.?\d*|\.\d+)$/, min, max, message);
+}
+
+function oneOf<const Choice extends string>(...choices: Choice[]) {
+  return z
+    .string()
+    .transform((text): unknown => choices.find((choice) => choice.toLowerCase() === text.toLowerCase()))
+    .pipe(z.enum(choices, `must be one of ${choices.join(', ')}`));
+}
+
+function isBareHttpUrl(text: string): boolean {
+  return /^https?:\/\/[^\s@?#]+$/i.test(text) && URL.canParse(text);
+}
+
+function isHostAndPort(text: string): boolean {
+  const port = Number(/^(?:[\w.-]+|\[[\da-f:.]+\]):(\d+)$/i.exec(text)?.[1]);
+  return port >= 1 && port <= 65_535;
+}
+
+function fromFile<Content>(read: (path: string) => Content) {
+  return z.string().transform((path, context) => {
+    try {
+      return read(path);
+    } catch (error) {
+      context.addIssue(`names a file that cannot be read (${(error as NodeJS.ErrnoException).code})`);
+      return z.NEVER;
+    }
+  });
+}
+
+const baseUrl = z
+  .string()
+  .refine(isBareHttpUrl, 'must be an http:// or https:// address, with no login or query in it')
+  .transform((url) => url.replace(/\/+$/, ''));
+
+const hostsAndPorts = z
+  .string()
+  .transform((list) => list.split(',').map((server) => server.trim()))
+  .refine((servers) => servers.every(isHostAndPort), 'must be HOST:PORT, or several with commas between')
+  .transform((servers) => servers.join(','));
+
+const readableFile = fromFile((path) => {
+  accessSync(path, constants.R_OK);
+  return path;
+});
+
+const secret = z.string().transform((text) => new Secret(text));
+
+/** An empty file is no secret, so that a deployment can always mount one. */
+const secretFile = fromFile((path) => readText(path).trim()).transform((text) =>
+  text ? new Secret(text) : undefined,
+);
+
+export const schema = z.object({
+  TFL_APP_KEY: secret.optional(),
+  TFL_APP_KEY_FILE: secretFile.optional(),
+  TFL_APP_ID: secret.optional(),
+  TFL_BASE_URL: baseUrl.default('https://api.tfl.gov.uk'),
+  TFL_MODE: z
+    .string()
+    .regex(/^[a-z][a-z-]*$/i, "must be one of TfL's modes, such as bus, tube or river-bus")
+    .toLowerCase()
+    .default('bus'),
+  TFL_COUNT: wholeNumber(-1, 1_000_000)
+    .refine((count) => count !== 0, 'must be 1 or more, or -1 for every prediction')
+    .optional(),
+  TFL_RETRIES: wholeNumber(0, 100).default(3),
+  TFL_BACKOFF_START: seconds(0, 3600).default(1),
+  POLL_ERROR_BACKOFF_MAX: seconds(0, DAY_SEC).default(60),
+  POLL_INTERVAL_SEC: seconds(0, DAY_SEC).default(10),
+  DEDUP_TTL_SEC: seconds(0.001, 365 * DAY_SEC).default(7200),
+  DEDUP_MAX_IDS: wholeNumber(1, 10_000_000).default(500_000),
+  DEDUP_ETA_TOLERANCE_SEC: seconds(0, 3600).default(0),
+  STATE_DIR: z.string().default('.headway'),
+  KAFKA_BOOTSTRAP_SERVERS: hostsAndPorts.optional(),
+  KAFKA_USERNAME: z.string().optional(),
+  KAFKA_PASSWORD: secret.optional(),
+  KAFKA_PASSWORD_FILE: secretFile.optional(),
+  KAFKA_TOPIC: z
+    .string()
+    .regex(/^[\w.-]{1,249}$/, 'must be at most 249 letters, digits, dots, hyphens and underscores')
+    .default('tfl-arrivals'),
+  KAFKA_SECURITY_PROTOCOL: oneOf('SASL_SSL', 'SASL_PLAINTEXT', 'SSL', 'PLAINTEXT').default('SASL_SSL'),
+  KAFKA_SSL_CA_LOCATION: readableFile.optional(),
+  KAFKA_COMPRESSION: oneOf('none', 'gzip', 'snappy', 'lz4', 'zstd').default('none'),
+  OCI_STREAMING_ENDPOINT: baseUrl.optional(),
+  OCI_STREAM_ID: z
+    .string()
+    .regex(/^ocid1\.stream\.[\w.-]+$/, "must be the stream's OCID, which starts with ocid1.stream.")
+    .optional(),
+  OCI_CONFIG_FILE: z.string().optional(),
+  OCI_CLI_PROFILE: z.string().optional(),
+  LOG_LEVEL: z
+    .string()
+    // Python's logging has its own names for two of the levels.
+    .transform((level) => level.replace(/^warning$/i, 'warn').replace(/^critical$/i, 'fatal'))
+    .pipe(oneOf('trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'))
+    .default('info'),
+  METRICS_PORT: wholeNumber(0, 65_535).optional(),
+  METRICS_HOST: z.string().default('127.0.0.1'),
+});
