@@ -1,0 +1,82 @@
+import type { Stream } from '../catalog/resources.ts';
+import { InjectedError, type StreamingError, throttled } from '../errors.ts';
+import { CALLS_PER_SECOND, type Limits, WRITTEN_BYTES_PER_SECOND } from '../limits.ts';
+import type { Call, Via } from './call.ts';
+import type { Faults } from './faults.ts';
+import type { Refusals } from './refusals.ts';
+import type { Rate, TokenBuckets } from './token-buckets.ts';
+
+// The bursts let ordinary set-up through: 100 admin calls, and two seconds' worth of the rest.
+const ADMIN_RATE: Rate = { perSecond: CALLS_PER_SECOND, burst: 100 };
+const CALL_RATE: Rate = { perSecond: CALLS_PER_SECOND, burst: 2 * CALLS_PER_SECOND };
+const WRITE_RATE: Rate = { perSecond: WRITTEN_BYTES_PER_SECOND, burst: 2 * WRITTEN_BYTES_PER_SECOND };
+
+/** Over a rate, REST is refused. Kafka is served, and then held back for `throttleMs`. */
+export interface Allowance {
+  refusal?: StreamingError;
+  throttleMs: number;
+}
+
+/** What the protocol is to do with a call: wait, then hang up, refuse or serve it. */
+export interface Verdict extends Allowance {
+  delayMs: number;
+  /** Close the connection with no reply: `before` doing the work, or `after`. */
+  hangUp?: 'before' | 'after';
+}
+
+const ALLOWED: Allowance = { throttleMs: 0 };
+
+/** The one hook that both protocols pass each call through, for faults and rate limits. */
+export class Gate {
+  constructor(
+    private readonly limits: Limits,
+    private readonly faults: Faults,
+    private readonly buckets: TokenBuckets,
+    private readonly refusals: Refusals,
+  ) {}
+
+  admit(call: Call): Verdict {
+    const delayMs = this.faults.fire('latency', call)?.delayMs ?? 0;
+    if (this.faults.fire('disconnect', call)) return { delayMs, throttleMs: 0, hangUp: 'before' };
+    const error = this.faults.fire('error', call);
+    if (error) return { delayMs, throttleMs: 0, refusal: new InjectedError(error) };
+
+    const throttle = this.faults.fire('throttle', call);
+    const allowance = throttle
+      ? this.#throttle(call, throttle.throttleMs, 'A fault is throttling this request.')
+      : this.#allowCall(call);
+    if (!allowance.refusal && this.faults.fire('lose-reply', call))
+      return { delayMs, ...allowance, hangUp: 'after' };
+    return { delayMs, ...allowance };
+  }
+
+  allowWrite(stream: Stream, partition: number, sizeBytes: number, via: Via): Allowance {
+    if (!this.limits.isRateLimited) return ALLOWED;
+    const explanation = `Partition ${partition} of ${stream.name} is being written at more than 1 MB a second.`;
+    const call: Call = { operation: 'put', via, stream };
+    return this.#spend(call, [`put/${stream.uuid}/${partition}`], WRITE_RATE, sizeBytes, explanation);
+  }
+
+  #allowCall(call: Call): Allowance {
+    const { operation, stream, group = '', partitions = [0] } = call;
+    // Puts are limited by their bytes, and OCI states no limit for Kafka's metadata.
+    if (!this.limits.isRateLimited || operation === 'put' || operation === 'metadata') return ALLOWED;
+    const keys = partitions.map((partition) => `${operation}/${stream?.uuid}/${partition}/${group}`);
+    const scope = operation === 'get' ? ' for each partition and group' : '';
+    const explanation = `OCI allows ${CALLS_PER_SECOND} ${operation} calls a second${scope}, and this client made more.`;
+    return this.#spend(call, keys, operation === 'admin' ? ADMIN_RATE : CALL_RATE, 1, explanation);
+  }
+
+  #spend(call: Call, keys: string[], rate: Rate, amount: number, explanation: string): Allowance {
+    const waitMs = Math.max(0, ...keys.map((key) => this.buckets.waitMs(key, rate, amount)));
+    const allowance = waitMs > 0 ? this.#throttle(call, waitMs, explanation) : ALLOWED;
+    if (!allowance.refusal) for (const key of keys) this.buckets.take(key, rate, amount);
+    return allowance;
+  }
+
+  #throttle(call: Call, throttleMs: number, explanation: string): Allowance {
+    const refusal = throttled(explanation);
+    this.refusals.note(refusal, call);
+    return call.via === 'rest' ? { refusal, throttleMs } : { throttleMs };
+  }
+}

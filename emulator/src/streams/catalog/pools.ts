@@ -1,0 +1,147 @@
+import type { Clock } from '../clock.ts';
+import { StreamingError } from '../errors.ts';
+import { type Limits, RETENTION_HOURS } from '../limits.ts';
+import type { Catalog, Draft } from './catalog.ts';
+import {
+  type ChangeOptions,
+  Collection,
+  type CreateOptions,
+  type Outcome,
+  overlaid,
+  revised,
+} from './collection.ts';
+import { checkRange } from './names.ts';
+import {
+  DEFAULT_COMPARTMENT_ID,
+  isActive,
+  type KafkaSettings,
+  ocid,
+  type Pool,
+  type Tags,
+} from './resources.ts';
+
+export const DEFAULT_POOL_NAME = 'DefaultPool';
+
+export interface PoolChanges extends Partial<Tags>, Pick<Pool, 'kmsKeyId' | 'securityAttributes'> {
+  name?: string;
+  kafkaSettings?: Partial<KafkaSettings>;
+}
+
+export interface PoolDetails extends PoolChanges, Pick<Pool, 'privateEndpoint'> {
+  name: string;
+  compartmentId: string;
+}
+
+export class Pools extends Collection<'pools'> {
+  constructor(catalog: Catalog, clock: Clock, limits: Limits) {
+    super('pools', catalog, clock, limits);
+  }
+
+  /** Where a Kafka client that does not log in finds its topics. It is there from the start. */
+  get default(): Pool {
+    return this.get(defaultPoolId(DEFAULT_COMPARTMENT_ID));
+  }
+
+  /** An active pool by OCID, or else the oldest of that name. */
+  find(idOrName: string): Pool | undefined {
+    const byId = this.catalog.table('pools').get(idOrName);
+    if (byId) return isActive(byId) ? byId : undefined;
+    return this.all().find((pool) => pool.name === idOrName && isActive(pool));
+  }
+
+  create(details: PoolDetails, options: CreateOptions = {}): Promise<Outcome<Pool>> {
+    return this.add(details, options, () => {
+      this.#checkName(details.compartmentId, details.name);
+      return this.#build(options.id ?? ocid('streampool'), details);
+    });
+  }
+
+  update(id: string, changes: PoolChanges, options: ChangeOptions = {}): Promise<Outcome<Pool>> {
+    return this.amend(id, options, (pool) => {
+      const { name = pool.name, freeformTags, definedTags, kmsKeyId, securityAttributes } = changes;
+      if (name !== pool.name) {
+        refuseIfDefault(pool, 'renamed');
+        this.#checkName(pool.compartmentId, name);
+      }
+      const kafkaSettings = this.#kafkaSettings(pool.kafkaSettings, changes.kafkaSettings);
+      return { name, freeformTags, definedTags, kmsKeyId, securityAttributes, kafkaSettings };
+    });
+  }
+
+  /** Its streams move with it. */
+  move(id: string, compartmentId: string, options: ChangeOptions = {}): Promise<Outcome<Pool>> {
+    return this.amend(id, options, (pool, draft) => {
+      refuseIfDefault(pool, 'moved');
+      this.checkNameIsFree(compartmentId, pool.name, id);
+      for (const stream of this.catalog.streamsIn(id).values()) {
+        draft.set('streams', stream.id, revised(stream, { compartmentId }));
+      }
+      return { compartmentId };
+    });
+  }
+
+  delete(id: string, options: ChangeOptions = {}): Promise<Outcome<Pool>> {
+    return this.amend(id, options, (pool) => {
+      refuseIfDefault(pool, 'deleted');
+      // Oracle's docs say that its streams go with it, but the service refuses.
+      if (this.catalog.streamsIn(id).size > 0) {
+        throw new StreamingError('invalid', 'The stream pool is not empty: delete its streams first');
+      }
+      return { deletedAtMs: this.clock.now() };
+    });
+  }
+
+  /** The compartment's default pool, which is made when it is first needed. */
+  defaultOf(compartmentId: string, draft: Draft): Pool {
+    const id = defaultPoolId(compartmentId);
+    const existing = this.catalog.table('pools').get(id);
+    if (existing) return existing;
+    const pool = this.newDefault(compartmentId);
+    draft.set('pools', id, pool);
+    return pool;
+  }
+
+  newDefault(compartmentId: string): Pool {
+    return {
+      ...this.#build(defaultPoolId(compartmentId), { name: DEFAULT_POOL_NAME, compartmentId }),
+      isDefault: true,
+    };
+  }
+
+  #build(id: string, details: PoolDetails): Pool {
+    const { kmsKeyId, privateEndpoint, securityAttributes } = details;
+    const defaults = {
+      autoCreateTopicsEnable: false,
+      logRetentionHours: RETENTION_HOURS.min,
+      numPartitions: 1,
+    };
+    const kafkaSettings = this.#kafkaSettings(defaults, details.kafkaSettings);
+    const resource = this.newResource(id, details);
+    return { ...resource, isDefault: false, kafkaSettings, kmsKeyId, privateEndpoint, securityAttributes };
+  }
+
+  #kafkaSettings(current: KafkaSettings, changes: Partial<KafkaSettings> = {}): KafkaSettings {
+    const { autoCreateTopicsEnable, logRetentionHours, numPartitions } = overlaid(current, changes);
+    checkRange('kafkaSettings.logRetentionHours', logRetentionHours, RETENTION_HOURS);
+    checkRange('kafkaSettings.numPartitions', numPartitions, { min: 1, max: this.limits.partitionsInAll });
+    return { autoCreateTopicsEnable, logRetentionHours, numPartitions };
+  }
+
+  #checkName(compartmentId: string, name: string): void {
+    if (name === DEFAULT_POOL_NAME) {
+      throw new StreamingError(
+        'name-taken',
+        `${DEFAULT_POOL_NAME} is the name of the compartment's default pool`,
+      );
+    }
+    this.checkNameIsFree(compartmentId, name);
+  }
+}
+
+function defaultPoolId(compartmentId: string): string {
+  return ocid('streampool', `default pool of ${compartmentId}`);
+}
+
+function refuseIfDefault(pool: Pool, verb: string): void {
+  if (pool.isDefault) throw new StreamingError('invalid', `The default stream pool cannot be ${verb}`);
+}

@@ -1,0 +1,184 @@
+import { randomUUID } from 'node:crypto';
+import type { Change } from '../../log/index.ts';
+import type { Via } from '../admission/call.ts';
+import type { Faults } from '../admission/faults.ts';
+import { checkName } from '../catalog/names.ts';
+import type { Stream } from '../catalog/resources.ts';
+import type { Clock } from '../clock.ts';
+import { notFound, StreamingError } from '../errors.ts';
+import type { Events } from '../events.ts';
+import { HOUR_MS, type Limits } from '../limits.ts';
+import type { Partitions } from '../messages/partitions.ts';
+import { KeyedQueue } from '../queue.ts';
+import type { Deliveries } from '../settings/deliveries.ts';
+import type { Commit, GroupLedger, GroupRow, GroupTables } from '../stored.ts';
+import type { Members } from './members.ts';
+import { offsetAt, type Position } from './positions.ts';
+
+/** A group's last use is stored this coarsely, so that polling costs no writes. */
+const USE_PRECISION_MS = 60_000;
+
+/** A stream's groups and their committed offsets, which REST and Kafka share. */
+export class Groups {
+  /** Groups come and go one at a time on each stream, which keeps the quota exact. */
+  readonly #queue = new KeyedQueue();
+
+  constructor(
+    private readonly ledger: GroupLedger,
+    private readonly parts: {
+      limits: Limits;
+      clock: Clock;
+      events: Events;
+      faults: Faults;
+      partitions: Partitions;
+      members: Members;
+      deliveries: Deliveries;
+    },
+  ) {}
+
+  namesOn(stream: Stream): string[] {
+    return [...this.#rows(stream).keys()];
+  }
+
+  has(stream: Stream, group: string): boolean {
+    return this.#rows(stream).has(group);
+  }
+
+  epochOf(stream: Stream, group: string): string | undefined {
+    return this.#rows(stream).get(group)?.epoch;
+  }
+
+  checkExists(stream: Stream, group: string): void {
+    if (!this.has(stream, group)) throw notFound(`${stream.name} has no group named ${group}.`);
+  }
+
+  committed(stream: Stream, group: string, partition: number): Commit | undefined {
+    return this.ledger.table(`commits/${stream.uuid}`).get(`${partition}/${group}`);
+  }
+
+  /** Its commit, or else its start. A group made over Kafka has no start. */
+  resumeOffset(stream: Stream, group: string, partition: number): number | undefined {
+    return (
+      this.committed(stream, group, partition)?.nextOffset ??
+      this.#rows(stream).get(group)?.startOffsets?.[partition]
+    );
+  }
+
+  /** Makes the group if it is new, and keeps it from expiring. Only the first `start` that it is given counts. */
+  async use(stream: Stream, group: string, start?: Position): Promise<void> {
+    const isUpToDate = (row?: GroupRow) =>
+      row && this.parts.clock.now() - row.usedAtMs < USE_PRECISION_MS && (!start || row.startOffsets);
+    if (isUpToDate(this.#rows(stream).get(group))) return;
+    await this.#queue.run(stream.uuid, async () => {
+      const row = this.#rows(stream).get(group);
+      if (isUpToDate(row)) return;
+      if (!row) this.#checkNew(stream, group);
+      const startOffsets = row?.startOffsets ?? (start && (await this.#offsetsAt(stream, start)));
+      const epoch = row?.epoch ?? randomUUID();
+      await this.ledger.write([
+        groupChange(stream, group, { epoch, usedAtMs: this.parts.clock.now(), startOffsets }),
+      ]);
+    });
+  }
+
+  /** Resolves when the offsets are on disk. Whether this member may commit is for its protocol's rules to say. */
+  async commit(
+    stream: Stream,
+    group: string,
+    commits: (Commit & { partition: number })[],
+    via: Via,
+  ): Promise<void> {
+    for (const { partition } of commits) this.parts.partitions.get(stream, partition);
+    const isDropped = this.parts.faults.fire('drop-commit', { operation: 'commit', via, stream });
+    const write = () =>
+      this.ledger.write(
+        commits.map(({ partition, ...commit }) => commitChange(stream, group, partition, commit)),
+      );
+    // A group that exists is written to at once, so that commits are stored in the order they came.
+    const isSettled = this.has(stream, group) && !this.#queue.isBusy(stream.uuid);
+    const used = this.use(stream, group);
+    if (isDropped) return used;
+    await Promise.all([used, isSettled ? write() : this.#queue.run(stream.uuid, () => used.then(write))]);
+    await this.parts.deliveries.committed(stream, group, commits);
+  }
+
+  /** Moves the whole group. */
+  reset(stream: Stream, group: string, position: Position): Promise<void> {
+    return this.#queue.run(stream.uuid, async () => {
+      this.checkExists(stream, group);
+      const startOffsets = await this.#offsetsAt(stream, position);
+      const stored = this.ledger.write([
+        groupChange(stream, group, { epoch: randomUUID(), usedAtMs: this.parts.clock.now(), startOffsets }),
+        ...startOffsets.map((nextOffset, partition) =>
+          commitChange(stream, group, partition, { nextOffset }),
+        ),
+      ]);
+      await Promise.all([stored, this.parts.deliveries.abandon({ stream, group, reason: 'group-reset' })]);
+      this.parts.events.emit('group-reset', stream, group);
+    });
+  }
+
+  remove(stream: Stream, group: string): Promise<void> {
+    return this.#queue.run(stream.uuid, () => this.#remove(stream, group));
+  }
+
+  /** A group that is unused for the retention period vanishes, unless retention waits for groups. */
+  removeUnused(stream: Stream): Promise<void> {
+    return this.#queue.run(stream.uuid, async () => {
+      const { retentionSec, mayDropUncommitted } = stream.settings;
+      if (retentionSec === 0 || !mayDropUncommitted) return;
+      const lifeMs = Math.max(retentionSec * 1000, stream.retentionInHours * HOUR_MS);
+      for (const [group, { usedAtMs }] of [...this.#rows(stream)]) {
+        const isUnused = this.parts.clock.now() - usedAtMs >= lifeMs;
+        if (isUnused && this.parts.members.of(stream, group).length === 0) await this.#remove(stream, group);
+      }
+    });
+  }
+
+  /** The first offset that some group still needs. One with no commit or start needs them all. */
+  slowestOffset(stream: Stream, partition: number): number | undefined {
+    const offsets = this.namesOn(stream).map((group) => this.resumeOffset(stream, group, partition) ?? 0);
+    return offsets.length > 0 ? Math.min(...offsets) : undefined;
+  }
+
+  async #remove(stream: Stream, group: string): Promise<void> {
+    const commits = Array.from({ length: stream.partitions }, (_, index) =>
+      commitChange(stream, group, index, undefined),
+    );
+    await this.ledger.write([groupChange(stream, group, undefined), ...commits]);
+    await this.parts.deliveries.abandon({ stream, group, reason: 'left' });
+    this.parts.events.emit('group-removed', stream, group);
+  }
+
+  #checkNew(stream: Stream, group: string): void {
+    checkName('The group name', group);
+    const { groupsPerStream } = this.parts.limits;
+    if (this.#rows(stream).size < groupsPerStream) return;
+    throw new StreamingError(
+      'over-quota',
+      'The maximum number of consumer groups for the stream has been reached',
+      `${stream.name} has ${groupsPerStream} groups, which is the limit, so ${group} cannot be added. A group goes once it is unused for the retention period.`,
+    );
+  }
+
+  #offsetsAt(stream: Stream, position: Position): Promise<number[]> {
+    return Promise.all(this.parts.partitions.of(stream).map((partition) => offsetAt(partition, position)));
+  }
+
+  #rows(stream: Stream): ReadonlyMap<string, GroupRow> {
+    return this.ledger.table(`groups/${stream.uuid}`);
+  }
+}
+
+function groupChange(stream: Stream, group: string, value: GroupRow | undefined): Change<GroupTables> {
+  return { table: `groups/${stream.uuid}`, key: group, value };
+}
+
+function commitChange(
+  stream: Stream,
+  group: string,
+  partition: number,
+  value: Commit | undefined,
+): Change<GroupTables> {
+  return { table: `commits/${stream.uuid}`, key: `${partition}/${group}`, value };
+}

@@ -1,0 +1,34 @@
+import type { Stream } from '../catalog/resources.ts';
+import type { Events } from '../events.ts';
+import type { IdempotentPuts } from '../settings/idempotent-puts.ts';
+import { entriesOf, type Message, type PutEntry, route } from './routing.ts';
+import type { Writer } from './writer.ts';
+
+/** Puts in which the emulator picks the partitions, as PutMessages does. */
+export class Puts {
+  readonly #nextTurns = new Map<string, number>();
+
+  constructor(
+    private readonly writer: Writer,
+    private readonly idempotentPuts: IdempotentPuts,
+    events: Events,
+  ) {
+    events.on('stream-removed', (stream) => this.#nextTurns.delete(stream.uuid));
+  }
+
+  async put(
+    stream: Stream,
+    messages: Message[],
+    { idempotencyKey }: { idempotencyKey?: string } = {},
+  ): Promise<PutEntry[]> {
+    this.writer.checkMessages(messages);
+    const firstTurn = this.#nextTurns.get(stream.uuid) ?? 0;
+    const keyless = messages.filter(({ key }) => !key).length;
+    this.#nextTurns.set(stream.uuid, (firstTurn + keyless) % stream.partitions);
+
+    if (idempotencyKey !== undefined)
+      return this.idempotentPuts.put(stream, messages, idempotencyKey, firstTurn);
+    const routing = route(messages, stream.partitions, firstTurn);
+    return entriesOf(routing, await this.writer.place(stream, routing));
+  }
+}

@@ -1,0 +1,109 @@
+import { type Batch, encodeBatch, StorageError } from '../../log/index.ts';
+import type { Via } from '../admission/call.ts';
+import type { Faults } from '../admission/faults.ts';
+import type { Gate } from '../admission/gate.ts';
+import type { Refusals } from '../admission/refusals.ts';
+import type { Stream } from '../catalog/resources.ts';
+import type { Clock } from '../clock.ts';
+import { StreamingError } from '../errors.ts';
+import { type Limits, MIB } from '../limits.ts';
+import type { Placement } from '../stored.ts';
+import { payloadBytes } from './partition.ts';
+import type { Partitions } from './partitions.ts';
+import type { Message, Routing } from './routing.ts';
+
+/** Checks writes against the limits, and stores them. */
+export class Writer {
+  constructor(
+    private readonly parts: {
+      limits: Limits;
+      clock: Clock;
+      partitions: Partitions;
+      gate: Gate;
+      faults: Faults;
+      refusals: Refusals;
+    },
+  ) {}
+
+  /** `requestBytes` counts the decoded keys and values of the whole request. */
+  checkSizes(requestBytes: number, largestKeyBytes: number): void {
+    const { limits } = this.parts;
+    if (requestBytes > limits.requestBytes) {
+      throw new StreamingError(
+        'too-large',
+        `Request size is limited to ${limits.requestBytes / MIB} MiB`,
+        `The keys and values of one request came to ${requestBytes} bytes. The limit is ${limits.requestBytes}.`,
+      );
+    }
+    if (largestKeyBytes > limits.keyBytes) {
+      throw new StreamingError(
+        'too-large',
+        `Key size is limited to ${limits.keyBytes} bytes`,
+        `A message's key has ${largestKeyBytes} bytes. The limit is ${limits.keyBytes}.`,
+      );
+    }
+  }
+
+  checkMessages(messages: Message[]): void {
+    this.checkSizes(
+      messages.reduce((sum, message) => sum + payloadBytes(message), 0),
+      messages.reduce((largest, { key }) => Math.max(largest, key?.length ?? 0), 0),
+    );
+  }
+
+  /** Stores batches as they came. They take their place in the log in the order of the calls. */
+  async append(
+    stream: Stream,
+    index: number,
+    batches: Batch[],
+    { via, writeId }: { via: Via; writeId?: number },
+  ): Promise<{ baseOffset: number; throttleMs: number }> {
+    const partition = this.parts.partitions.get(stream, index);
+    const sizeBytes = batches.reduce((sum, batch) => sum + batch.payloadBytes, 0);
+    this.checkSizes(
+      sizeBytes,
+      batches.reduce((largest, batch) => Math.max(largest, batch.largestKeyBytes), 0),
+    );
+    const { refusal, throttleMs } = this.parts.gate.allowWrite(stream, index, sizeBytes, via);
+    if (refusal) throw refusal;
+    const skipOffsets = this.parts.faults.fire('offset-gap', { operation: 'put', via, stream })?.size;
+    return { baseOffset: await partition.append(batches, { skipOffsets, writeId }), throttleMs };
+  }
+
+  /**
+   * Stores each partition's share of a put, but for those in `placed`. As on OCI, some shares can fail while
+   * others are stored. It throws only if nothing is stored.
+   */
+  async place(
+    stream: Stream,
+    { shares }: Routing,
+    { placed = {}, writeId }: { placed?: Record<number, Placement>; writeId?: number } = {},
+  ): Promise<Record<number, Placement>> {
+    const timestampMs = this.parts.clock.now();
+    const placements = { ...placed };
+    const errors: Error[] = [];
+    const storeShare = async ([index, messages]: [number, Message[]]) => {
+      try {
+        const batches = [encodeBatch(messages, timestampMs)];
+        const { baseOffset } = await this.append(stream, index, batches, { via: 'rest', writeId });
+        placements[index] = { baseOffset, timestampMs };
+      } catch (error) {
+        placements[index] = failedPlacement(error);
+        errors.push(error as Error);
+      }
+    };
+    await Promise.all([...shares].filter(([index]) => !placed[index]).map(storeShare));
+
+    const storageError = errors.find((error) => error instanceof StorageError);
+    if (errors.length > 0 && errors.length === shares.size) throw storageError ?? errors[0];
+    if (storageError) this.parts.refusals.note(storageError, { via: 'rest', operation: 'put', stream });
+    return placements;
+  }
+}
+
+function failedPlacement(error: unknown): Placement {
+  if (error instanceof StorageError) return { error: '500', errorMessage: 'The message could not be stored' };
+  if (error instanceof StreamingError && error.kind === 'throttled')
+    return { error: '429', errorMessage: error.message };
+  throw error;
+}

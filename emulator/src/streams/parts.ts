@@ -1,0 +1,86 @@
+import { EventEmitter } from 'node:events';
+import type { Logger } from 'pino';
+import type { DataFolder } from '../log/index.ts';
+import { Faults } from './admission/faults.ts';
+import { Gate } from './admission/gate.ts';
+import { Refusals } from './admission/refusals.ts';
+import { TokenBuckets } from './admission/token-buckets.ts';
+import { Catalog } from './catalog/catalog.ts';
+import { Harnesses } from './catalog/harnesses.ts';
+import { Pools } from './catalog/pools.ts';
+import { Streams } from './catalog/streams.ts';
+import { Clock } from './clock.ts';
+import type { Events } from './events.ts';
+import { Groups } from './groups/groups.ts';
+import { Members } from './groups/members.ts';
+import { LIMITS, type Profile } from './limits.ts';
+import type { PartitionRules } from './messages/partition.ts';
+import { Partitions } from './messages/partitions.ts';
+import { Puts } from './messages/puts.ts';
+import { Writer } from './messages/writer.ts';
+import { Deliveries } from './settings/deliveries.ts';
+import { Heads } from './settings/heads.ts';
+import { IdempotentPuts } from './settings/idempotent-puts.ts';
+import type { CatalogTables, ExtensionTables, GroupTables } from './stored.ts';
+
+export interface PartsOptions {
+  folder: DataFolder;
+  profile: Profile;
+  logger: Logger;
+  realNowMs?: () => number;
+}
+
+export type Parts = Awaited<ReturnType<typeof assembleParts>>;
+
+/** Opens the ledgers, and gives each part the others that it needs. */
+export async function assembleParts({ folder, profile, logger, realNowMs = Date.now }: PartsOptions) {
+  const ledgers = {
+    catalog: await folder.openLedger<CatalogTables>('catalog'),
+    groups: await folder.openLedger<GroupTables>('groups'),
+    extensions: await folder.openLedger<ExtensionTables>('extensions'),
+  };
+  const limits = LIMITS[profile];
+  const events: Events = new EventEmitter();
+  events.setMaxListeners(0);
+  const clock = new Clock(ledgers.catalog, realNowMs);
+
+  const faults = new Faults(clock);
+  const buckets = new TokenBuckets(clock);
+  const refusals = new Refusals(clock, logger, events);
+  const gate = new Gate(limits, faults, buckets, refusals);
+
+  const rules: PartitionRules = {
+    now: () => clock.now(),
+    current: (stream) => ledgers.catalog.table('streams').get(stream.id) ?? stream,
+    keepFromOffset: (stream, partition) =>
+      stream.settings.mayDropUncommitted ? undefined : groups.slowestOffset(stream, partition),
+  };
+  const partitions = new Partitions(folder, rules);
+  const catalog = new Catalog(ledgers.catalog, partitions, clock, events);
+  const pools = new Pools(catalog, clock, limits);
+  const streams = new Streams(catalog, clock, limits, pools);
+  const harnesses = new Harnesses(catalog, clock, limits);
+
+  const writer = new Writer({ limits, clock, partitions, gate, faults, refusals });
+  const idempotentPuts = new IdempotentPuts(ledgers.extensions, writer, partitions, clock);
+  const puts = new Puts(writer, idempotentPuts, events);
+  const heads = new Heads(ledgers.extensions, partitions, clock, events);
+
+  const members = new Members();
+  const deliveries = new Deliveries(ledgers.extensions, clock);
+  const groups: Groups = new Groups(ledgers.groups, {
+    limits,
+    clock,
+    events,
+    faults,
+    partitions,
+    members,
+    deliveries,
+  });
+
+  return {
+    ...{ ledgers, limits, logger, events, clock, faults, buckets, refusals, gate },
+    ...{ catalog, pools, streams, harnesses, partitions, writer, idempotentPuts, puts, heads },
+    ...{ groups, members, deliveries },
+  };
+}

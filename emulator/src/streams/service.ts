@@ -1,0 +1,101 @@
+import { randomBytes } from 'node:crypto';
+import type { Draft } from './catalog/catalog.ts';
+import { ensureStream, type StreamSpec } from './catalog/fixtures.ts';
+import { DEFAULT_COMPARTMENT_ID, type Stream } from './catalog/resources.ts';
+import { assembleParts, type Parts, type PartsOptions } from './parts.ts';
+import { Queue } from './queue.ts';
+import { Settings } from './settings/settings.ts';
+import { tidyStream, upkeep } from './upkeep.ts';
+
+const UPKEEP_EVERY_MS = 5000;
+
+export interface ServiceOptions extends PartsOptions {
+  /** Streams that are to be there at the start, and again after a reset. */
+  fixtures?: StreamSpec[];
+}
+
+/** OCI Streaming's rules and data, with no protocol. */
+export interface Service extends Omit<Parts, 'ledgers' | 'buckets' | 'idempotentPuts'> {
+  settings: Settings;
+  /** Signs cursors. It lasts over a restart, and changes on a reset. */
+  cursorKey(): Buffer;
+  ensureStream(spec: StreamSpec): Promise<Stream>;
+  /** Resolves once expiry and retention have been applied. */
+  advanceClock(advanceMs: number): Promise<void>;
+  reset(): Promise<void>;
+  /** Leaves the data folder open, for whoever opened it to close. */
+  close(): Promise<void>;
+}
+
+export async function openService(options: ServiceOptions): Promise<Service> {
+  const parts = await assembleParts(options);
+  const { catalog, clock, events, partitions } = parts;
+  const createFixtures = async () => {
+    for (const spec of options.fixtures ?? []) await ensureStream(parts, spec);
+  };
+
+  for (const stream of catalog.activeStreams()) {
+    await partitions.open(stream);
+    await parts.idempotentPuts.recover(stream);
+  }
+  if (!catalog.table('secrets').has('cursor')) await catalog.change((draft) => draftFirstRows(parts, draft));
+  await createFixtures();
+
+  // Upkeep, clock moves and resets take turns.
+  const turns = new Queue();
+  let isClosed = false;
+  const timer = setTimeout(async () => {
+    await turns.run(() => upkeep(parts));
+    if (!isClosed) timer.refresh();
+  }, UPKEEP_EVERY_MS).unref();
+  await upkeep(parts);
+
+  return {
+    ...parts,
+    settings: new Settings(catalog, parts.streams, partitions, (stream) => tidyStream(parts, stream)),
+    cursorKey: () => Buffer.from(catalog.table('secrets').get('cursor') ?? '', 'hex'),
+    ensureStream: (spec) => ensureStream(parts, spec),
+
+    advanceClock: (advanceMs) =>
+      turns.run(async () => {
+        await clock.advance(advanceMs);
+        await upkeep(parts);
+      }),
+
+    reset: () =>
+      turns.run(async () => {
+        await catalog.change((draft) => {
+          for (const table of [
+            'pools',
+            'streams',
+            'harnesses',
+            'workRequests',
+            'retryTokens',
+            'clock',
+          ] as const) {
+            for (const key of catalog.table(table).keys()) draft.set(table, key, undefined);
+          }
+          draftFirstRows(parts, draft);
+        });
+        clock.rewind();
+        parts.faults.clear();
+        parts.buckets.clear();
+        events.emit('reset');
+        await createFixtures();
+        await upkeep(parts);
+      }),
+
+    close: () => {
+      isClosed = true;
+      clearTimeout(timer);
+      return turns.run(async () => {});
+    },
+  };
+}
+
+/** What an empty emulator holds. */
+function draftFirstRows({ pools, clock }: Parts, draft: Draft): void {
+  const pool = pools.newDefault(DEFAULT_COMPARTMENT_ID);
+  draft.set('pools', pool.id, { ...pool, createdAtMs: pool.createdAtMs - clock.offsetMs });
+  draft.set('secrets', 'cursor', randomBytes(32).toString('hex'));
+}

@@ -1,0 +1,130 @@
+import type { Stream } from '../catalog/resources.ts';
+import type { Clock } from '../clock.ts';
+import { KeyedQueue } from '../queue.ts';
+import type { Attempt, ExtensionLedger, FailureReason } from '../stored.ts';
+
+export const MAX_ATTEMPTS_PER_STREAM = 10_000;
+
+export type Delivery = Pick<Attempt, 'group' | 'member' | 'via' | 'partition' | 'firstOffset' | 'lastOffset'>;
+
+export interface Abandonment {
+  stream: Stream;
+  group: string;
+  reason: FailureReason;
+  /** Every member, and every partition, if left out. */
+  member?: string;
+  partitions?: readonly number[];
+}
+
+/** Records each handing of a range of offsets to a group's member, and what became of it. */
+export class Deliveries {
+  readonly #queue = new KeyedQueue();
+  /** An attempt from before this is pending from an earlier run. */
+  readonly #startedAtMs: number;
+  #lastId = 0;
+
+  constructor(
+    private readonly ledger: ExtensionLedger,
+    private readonly clock: Clock,
+  ) {
+    this.#startedAtMs = clock.now();
+  }
+
+  isOn(stream: Stream): boolean {
+    return stream.settings.deliveryLog !== 'off';
+  }
+
+  /** Oldest first. */
+  of(stream: Stream): Attempt[] {
+    return [...this.ledger.table(`deliveries/${stream.uuid}`).values()];
+  }
+
+  /** To be awaited before the messages are sent, so that no delivery is missing after a crash. */
+  delivered(stream: Stream, delivery: Delivery): Promise<void> {
+    const { group, partition, firstOffset } = delivery;
+    return this.#revise(stream, group, (pending) => [
+      // No word of a failure came, yet the messages go out again: the member went back, or was lost in a restart.
+      ...pending
+        .filter((attempt) => attempt.partition === partition && attempt.lastOffset >= firstOffset)
+        .map((attempt) =>
+          this.#failed(attempt, attempt.deliveredAtMs < this.#startedAtMs ? 'restarted' : 'read-again'),
+        ),
+      { id: this.#nextId(), ...delivery, deliveredAtMs: this.clock.now(), outcome: 'pending' },
+    ]);
+  }
+
+  committed(
+    stream: Stream,
+    group: string,
+    commits: { partition: number; nextOffset: number }[],
+  ): Promise<void> {
+    return this.#revise(stream, group, (pending) =>
+      pending.flatMap((attempt): Attempt[] => {
+        const nextOffset = commits.find(({ partition }) => partition === attempt.partition)?.nextOffset ?? -1;
+        if (nextOffset <= attempt.firstOffset) return [];
+        const succeeded = { ...attempt, outcome: 'succeeded', endedAtMs: this.clock.now() } as const;
+        if (nextOffset > attempt.lastOffset) return [succeeded];
+        // A commit within the range splits it, and the rest is still pending.
+        return [
+          { ...succeeded, lastOffset: nextOffset - 1 },
+          { ...attempt, id: this.#nextId(), firstOffset: nextOffset },
+        ];
+      }),
+    );
+  }
+
+  abandon({ stream, group, reason, member, partitions }: Abandonment): Promise<void> {
+    return this.#revise(stream, group, (pending) =>
+      pending
+        .filter(
+          (attempt) =>
+            attempt.member === (member ?? attempt.member) &&
+            (partitions?.includes(attempt.partition) ?? true),
+        )
+        .map((attempt) => this.#failed(attempt, reason)),
+    );
+  }
+
+  /** Switching the log off empties it. */
+  async forgetIfOff(stream: Stream): Promise<void> {
+    if (!this.isOn(stream))
+      await this.#queue.run(stream.uuid, () => this.#store(stream, [], this.of(stream)));
+  }
+
+  /** Stores the attempts that `plan` returns, new or changed, given the group's pending ones. */
+  async #revise(stream: Stream, group: string, plan: (pending: Attempt[]) => Attempt[]): Promise<void> {
+    if (!this.isOn(stream)) return;
+    await this.#queue.run(stream.uuid, () => {
+      const attempts = this.of(stream);
+      this.#lastId = Math.max(this.#lastId, attempts.at(-1)?.id ?? 0);
+      const revised = plan(
+        attempts.filter((attempt) => attempt.outcome === 'pending' && attempt.group === group),
+      );
+      const isKept = (attempt: Attempt) =>
+        attempt.outcome !== 'succeeded' || stream.settings.deliveryLog === 'all';
+      const added = revised.filter(({ id }) => id > (attempts.at(-1)?.id ?? 0)).length;
+      const oldest = attempts.slice(0, Math.max(0, attempts.length + added - MAX_ATTEMPTS_PER_STREAM));
+      return this.#store(stream, revised.filter(isKept), [
+        ...revised.filter((attempt) => !isKept(attempt)),
+        ...oldest,
+      ]);
+    });
+  }
+
+  async #store(stream: Stream, kept: Attempt[], dropped: Attempt[]): Promise<void> {
+    if (kept.length + dropped.length === 0) return;
+    const table = `deliveries/${stream.uuid}` as const;
+    await this.ledger.write([
+      ...kept.map((attempt) => ({ table, key: String(attempt.id), value: attempt })),
+      ...dropped.map((attempt) => ({ table, key: String(attempt.id), value: undefined })),
+    ]);
+  }
+
+  #failed(attempt: Attempt, reason: FailureReason): Attempt {
+    return { ...attempt, outcome: 'failed', reason, endedAtMs: this.clock.now() };
+  }
+
+  #nextId(): number {
+    return ++this.#lastId;
+  }
+}

@@ -1,0 +1,35 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pino } from 'pino';
+import { onTestFinished } from 'vitest';
+import { DataFolder, unsyncedDisk } from '../../src/log/index.ts';
+import { openService, parseStreamSpec } from '../../src/streams/index.ts';
+
+export async function temporaryFolder() {
+  const path = await mkdtemp(join(tmpdir(), 'headway-test-'));
+  onTestFinished(() => rm(path, { recursive: true, force: true }));
+  return path;
+}
+
+/** The rules with no protocol, and one stream. Real time stands still, so only `advanceClock` moves the clock. */
+export async function openTestService({
+  profile = 'oci',
+  spec = 'pool/events:1',
+  path,
+  disk = unsyncedDisk,
+} = {}) {
+  path ??= await temporaryFolder();
+  const folder = await DataFolder.open({ path, disk, warn: () => {} });
+  const service = await openService({
+    folder,
+    profile,
+    logger: pino({ level: 'silent' }),
+    realNowMs: () => Date.UTC(2026, 0, 1),
+  });
+  const stream = await service.ensureStream(parseStreamSpec(spec));
+  let closing = null;
+  const close = () => (closing ??= service.close().then(() => folder.close()));
+  onTestFinished(close);
+  return { service, stream, folder, path, close };
+}
