@@ -1,0 +1,43 @@
+import { readFileSync, statSync } from 'node:fs';
+import { parseSettings, type Settings, SettingsError, type Variables } from '@headway/common';
+import type { Files } from './upload.ts';
+
+/** These travel as files of their own, or name things that only this machine has. */
+const NOT_VARIABLES_ON_THE_SERVER = new Set<string>([
+  'KAFKA_PASSWORD',
+  'TFL_APP_KEY',
+  'KAFKA_SSL_CA_LOCATION',
+  'STATE_DIR',
+  'OCI_CONFIG_FILE',
+  'OCI_CLI_PROFILE',
+] satisfies (keyof Settings)[]);
+
+/** Checks the settings as the producer would, and lays them out as the files that the units read. */
+export function serverSettings(variables: Variables): Files {
+  const settings = parseSettings(variables, ['kafka']);
+  const { LOG_LEVEL, KAFKA_PASSWORD, TFL_APP_KEY, KAFKA_SSL_CA_LOCATION } = settings;
+  if (!['trace', 'debug', 'info'].includes(LOG_LEVEL)) {
+    throw new SettingsError(['LOG_LEVEL must be info or finer, because a deploy waits for the [POLL] line']);
+  }
+  if (KAFKA_SSL_CA_LOCATION && !statSync(KAFKA_SSL_CA_LOCATION).isFile()) {
+    throw new SettingsError(['KAFKA_SSL_CA_LOCATION must be one file, to be copied to the server']);
+  }
+
+  // Defaults are left out, so that an upgrade brings its own.
+  const lines = Object.keys(settings).flatMap((name) => {
+    const value = variables[name];
+    return value && !NOT_VARIABLES_ON_THE_SERVER.has(name) ? [environmentFileLine(name, value)] : [];
+  });
+  return {
+    settings: lines.join(''),
+    // A unit does not start without its credentials, and an empty one counts as not set.
+    KAFKA_PASSWORD: KAFKA_PASSWORD?.reveal() ?? '',
+    TFL_APP_KEY: TFL_APP_KEY?.reveal() ?? '',
+    ...(KAFKA_SSL_CA_LOCATION && { 'kafka-ca.pem': readFileSync(KAFKA_SSL_CA_LOCATION) }),
+  };
+}
+
+/** Quoted as systemd.exec(5) has it for EnvironmentFile. */
+function environmentFileLine(name: string, value: string): string {
+  return `${name}="${value.replace(/["\\`$]/g, '\\$&')}"\n`;
+}

@@ -1,0 +1,30 @@
+# Build from the repository's root: docker build -f deploy/Dockerfile -t headway .
+ARG BASE=node:24-bookworm-slim
+
+FROM $BASE AS bundle
+WORKDIR /src
+COPY . .
+RUN npm ci --ignore-scripts --no-audit --no-fund && node scripts/build.js
+
+# Runs on the image's own platform, amd64 or arm64, so the Kafka client is that platform's.
+FROM $BASE AS dependencies
+RUN apt-get update \
+ && apt-get install -y --no-install-recommends ca-certificates g++ make python3 libssl-dev zlib1g-dev
+WORKDIR /opt/headway
+COPY package.json package-lock.json deploy/install-dependencies.sh ./
+RUN bash install-dependencies.sh && rm install-dependencies.sh
+
+FROM $BASE
+# The Kafka client trusts the system's certificates, not Node's.
+RUN apt-get update \
+ && apt-get install -y --no-install-recommends ca-certificates libssl3 zlib1g \
+ && rm -rf /var/lib/apt/lists/* \
+ && install -d -o 1000 -g 1000 /data \
+ && ln -s /opt/headway/dist/headway.js /usr/local/bin/headway
+COPY --from=dependencies /opt/headway /opt/headway
+COPY --from=bundle /src/dist /opt/headway/dist
+# The base image's `node` user, by number so that an orchestrator can tell it is not root.
+USER 1000:1000
+WORKDIR /data
+ENTRYPOINT ["headway"]
+CMD ["--help"]
