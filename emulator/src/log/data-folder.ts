@@ -1,0 +1,132 @@
+import { dirname, join, resolve } from 'node:path';
+import { type Place, readText, replaceText } from './disk/disk.ts';
+import { StorageError } from './errors.ts';
+import { format, isFormatted, LOCK_FILE } from './format.ts';
+import { Ledger } from './ledger.ts';
+import { Log } from './log.ts';
+import { Turns } from './turns.ts';
+
+const LOGS = 'logs';
+const LEDGERS = 'ledgers';
+const NAME = /^[a-z0-9-]+$/;
+/** Each holds a file or two and a read buffer while it opens or closes. */
+const MAX_LOGS_AT_ONCE = 8;
+
+/** Everything that one emulator stores, locked against any other. */
+export class DataFolder {
+  readonly #place: Place;
+  readonly #unlock: () => Promise<void>;
+  readonly #logs = new Map<string, Promise<Log>>();
+  readonly #ledgers = new Map<string, Promise<Ledger<unknown>>>();
+  readonly #logTurns = new Turns(MAX_LOGS_AT_ONCE);
+  readonly #folderTurns = new Turns();
+  #closing: Promise<void> | undefined;
+
+  static async open(options: Place): Promise<DataFolder> {
+    const place = { ...options, path: resolve(options.path) };
+    const { path, disk } = place;
+    await makeDurableFolder(place);
+    let unlock: (() => Promise<void>) | undefined;
+    try {
+      // Asked before locking too, so that not even a lock file is left in someone else's folder.
+      await isFormatted(place);
+      unlock = await disk.lock(join(path, LOCK_FILE));
+      if (!unlock)
+        throw new StorageError(`Another emulator is using ${path}. Stop it, or choose another folder`);
+      if (!(await isFormatted(place))) await format(place);
+      await disk.makeFolder(join(path, LOGS));
+      await disk.makeFolder(join(path, LEDGERS));
+      await disk.syncFolder(path);
+      return new DataFolder(place, unlock);
+    } catch (error) {
+      await disk.release(path);
+      await unlock?.();
+      throw error;
+    }
+  }
+
+  private constructor(place: Place, unlock: () => Promise<void>) {
+    this.#place = place;
+    this.#unlock = unlock;
+  }
+
+  /** A log has no files until its first append. */
+  async openLog(name: string): Promise<Log> {
+    const place = this.#placeOf(LOGS, name);
+    return openOnce(this.#logs, name, () => this.#logTurns.take(() => Log.open(place)));
+  }
+
+  async openLedger<Tables>(name: string): Promise<Ledger<Tables>> {
+    const place = this.#placeOf(LEDGERS, name);
+    return openOnce(this.#ledgers, name, () => Ledger.open(place)) as Promise<Ledger<Tables>>;
+  }
+
+  async logNames(): Promise<string[]> {
+    const names = await this.#place.disk.list(join(this.#place.path, LOGS));
+    return names.filter((name) => NAME.test(name));
+  }
+
+  /** A crash may leave part of the log behind, to be found by `logNames` and removed again. */
+  async removeLog(name: string): Promise<void> {
+    const { path, disk } = this.#placeOf(LOGS, name);
+    const opening = this.#logs.get(name);
+    this.#logs.delete(name);
+    const abandoned = opening?.then((log) => log.abandon()).catch(() => {});
+    await this.#folderTurns.take(async () => {
+      await abandoned;
+      await disk.remove(path);
+      await disk.syncFolder(dirname(path));
+    });
+  }
+
+  /** Reads a small private file, which is made the first time. */
+  keepFile(name: string, make: () => Promise<string>): Promise<{ path: string; text: string }> {
+    const { disk } = this.#place;
+    const path = join(this.#place.path, name);
+    return this.#folderTurns.take(async () => {
+      const kept = await readText(disk, path);
+      const text = kept ?? (await make());
+      if (kept === undefined) await replaceText(disk, path, text);
+      return { path, text };
+    });
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#folderTurns.take(async () => {
+      const opened = await Promise.allSettled([...this.#ledgers.values(), ...this.#logs.values()]);
+      const stores = opened.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
+      await Promise.all(stores.map((store) => this.#logTurns.take(() => store.close())));
+      await this.#place.disk.release(this.#place.path);
+      await this.#unlock();
+    });
+    return this.#closing;
+  }
+
+  #placeOf(kind: string, name: string): Place {
+    if (this.#closing) throw new StorageError(`${this.#place.path} has been closed`);
+    if (!NAME.test(name)) throw new RangeError(`${JSON.stringify(name)} cannot name a log`);
+    return { ...this.#place, path: join(this.#place.path, kind, name) };
+  }
+}
+
+async function makeDurableFolder({ path, disk }: Place): Promise<void> {
+  const outermost = await disk.makeFolder(path);
+  if (outermost === undefined) return;
+  for (let made = path; made.startsWith(outermost); made = dirname(made))
+    await disk.syncFolder(dirname(made));
+}
+
+function openOnce<Store>(
+  stores: Map<string, Promise<Store>>,
+  name: string,
+  open: () => Promise<Store>,
+): Promise<Store> {
+  const opening =
+    stores.get(name) ??
+    open().catch((error) => {
+      stores.delete(name);
+      throw error;
+    });
+  stores.set(name, opening);
+  return opening;
+}
