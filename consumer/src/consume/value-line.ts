@@ -1,0 +1,20 @@
+import { terminalJson } from '@headway/common';
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it looks for
+const CONTROLS = /[\u0000-\u001f]/;
+
+/** A value as one line that a terminal shows as text. JSON keeps its meaning; other text with controls is quoted. */
+export function valueLine(value: Buffer | null): string {
+  const text = value?.toString() ?? '';
+  if (!CONTROLS.test(text)) return terminalJson(text);
+  return terminalJson(isJson(text) ? text.replace(/[\t\r\n]+/g, ' ') : JSON.stringify(text));
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}

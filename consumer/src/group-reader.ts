@@ -1,0 +1,62 @@
+import type { Logger, Settings } from '@headway/common';
+import type { Position, StreamMessage, Via } from './stream-message.ts';
+
+/** A place in a stream, in the terms of each protocol: Kafka moves a group by offset, REST by time. */
+export interface Bookmark {
+  /** The next offset to read in each partition. */
+  positions: Position[];
+  timeMs: number;
+}
+
+export interface Membership {
+  group: string;
+  /** How long the group waits for a member that has died. */
+  timeoutMs: number;
+  /** Moves the whole group here on joining. */
+  resetTo?: Bookmark;
+  /** The member loses its partitions if it goes `timeoutMs` without reading, as one with a stuck handler does. */
+  lapsesWhenIdle?: boolean;
+  /** REST only: each read commits the batch before it. */
+  commitOnGet?: boolean;
+}
+
+export interface ReaderContext {
+  settings: Settings;
+  logger: Logger;
+  signal: AbortSignal;
+}
+
+export interface Standing {
+  /** The partitions that this member holds. Undefined while the group is still sharing them out. */
+  partitions?: number[];
+  /** Whether it has read all that those partitions hold. */
+  isCaughtUp: boolean;
+}
+
+/** `unknown` is a commit that got no clear answer, and may have been stored. */
+export type CommitOutcome = 'acknowledged' | 'refused' | 'unknown';
+
+/** One member of a consumer group. It rides out rebalances, outages and throttling by itself. */
+export interface GroupReader {
+  /** The next batch, which is empty if nothing came within a moment. */
+  read(limit: number): Promise<StreamMessage[]>;
+  /** Commits the first `count` messages of the last batch: soon, and at the latest on closing. */
+  acknowledge(count: number): Promise<void>;
+  /** Commits the whole of the last batch, and waits for the answer. */
+  commit(): Promise<CommitOutcome>;
+  /** The last offset consumed in each partition, as the service has it. -1 stands for none. */
+  committed(): Promise<Position[]>;
+  standing(): Promise<Standing>;
+  close(): Promise<void>;
+}
+
+/** Loads only the client that the protocol needs: each takes a noticeable time. */
+export async function joinGroup(
+  via: Via,
+  membership: Membership,
+  context: ReaderContext,
+): Promise<GroupReader> {
+  return via === 'kafka'
+    ? (await import('./kafka/group-reader.ts')).KafkaGroupReader.join(membership, context)
+    : (await import('./rest/group-reader.ts')).RestGroupReader.join(membership, context);
+}

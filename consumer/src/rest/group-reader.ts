@@ -1,0 +1,183 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { models } from 'oci-streaming';
+import { afterGrace } from '../grace.ts';
+import type { CommitOutcome, GroupReader, Membership, ReaderContext, Standing } from '../group-reader.ts';
+import { type Position, positionKey, type StreamMessage } from '../stream-message.ts';
+import { openRestStream, type RestStream } from './client.ts';
+import { getMessages, type Page } from './get-messages.ts';
+import { ReservationWatch } from './reservations.ts';
+import { isBadRequest, retrying } from './retry.ts';
+
+/** OCI allows a group five gets a second on a partition, and has no long poll. */
+const BUSY_PAUSE_MS = 200;
+const IDLE_PAUSE_MS = 500;
+const FIRST_CONTACT_MS = 10_000;
+const LAST_COMMIT_MS = 5000;
+
+export class RestGroupReader implements GroupReader {
+  private readonly instanceName = `headway-${randomUUID()}`;
+  private readonly reservations = new ReservationWatch(this.instanceName);
+  private readonly stream: RestStream;
+  /** Like the context, but a commit may outlast the stop signal. */
+  private readonly committing: ReaderContext;
+  private cursor: string | undefined;
+  private cursorBeforeBatch = '';
+  private batch: StreamMessage[] = [];
+  private nextGetMs = 0;
+  /** The share that the last `standing` saw, and whether a get has come back empty since. */
+  private watched: { share?: string; hasRunDry: boolean } = { hasRunDry: false };
+  private heartbeats: NodeJS.Timeout | undefined;
+
+  private constructor(
+    private readonly membership: Membership,
+    private readonly context: ReaderContext,
+  ) {
+    this.stream = openRestStream(context);
+    this.committing = { ...context, signal: afterGrace(context.signal, LAST_COMMIT_MS) };
+  }
+
+  static async join(membership: Membership, context: ReaderContext): Promise<RestGroupReader> {
+    const reader = new RestGroupReader(membership, context);
+    const { resetTo, lapsesWhenIdle, timeoutMs } = membership;
+    reader.cursor = await retrying(() => reader.createCursor(), {
+      ...context,
+      giveUpAfterMs: FIRST_CONTACT_MS,
+    });
+    if (resetTo)
+      await reader.moveGroup({ type: models.UpdateGroupDetails.Type.AtTime, time: new Date(resetTo.timeMs) });
+    if (!lapsesWhenIdle) reader.heartbeats = setInterval(() => reader.heartbeat(), timeoutMs / 3).unref();
+    return reader;
+  }
+
+  async read(limit: number): Promise<StreamMessage[]> {
+    await sleep(Math.max(0, this.nextGetMs - performance.now()), undefined, { signal: this.context.signal });
+    const startMs = performance.now();
+    const { messages, nextCursor } = await this.nextPage(limit);
+    this.batch = messages;
+    this.cursor = nextCursor;
+    this.watched.hasRunDry = messages.length === 0;
+    this.nextGetMs = startMs + (messages.length > 0 ? BUSY_PAUSE_MS : IDLE_PAUSE_MS);
+    return messages;
+  }
+
+  async acknowledge(count: number): Promise<void> {
+    if (count === 0) return;
+    if (count < this.batch.length) this.cursor = await this.cursorAfter(count).catch(() => undefined);
+    if ((await this.commit()) === 'acknowledged') return;
+    this.context.logger.warn(
+      `A commit did not go through, so up to ${count} messages will be delivered again`,
+    );
+  }
+
+  async commit(): Promise<CommitOutcome> {
+    const { client, streamId } = this.stream;
+    const { cursor } = this;
+    if (!cursor) return 'refused';
+    try {
+      const reply = await retrying(() => client.consumerCommit({ streamId, cursor }), this.committing);
+      this.cursor = reply.cursor.value;
+      return 'acknowledged';
+    } catch (error) {
+      if (this.committing.signal.aborted) return 'unknown';
+      if (!isBadRequest(error)) throw error;
+      // The partition has moved, or the cursor has expired. A new one starts from the group's commits.
+      this.cursor = undefined;
+      return 'refused';
+    }
+  }
+
+  async committed(): Promise<Position[]> {
+    return (await this.getReservations()).map(({ partition, committedOffset }) => ({
+      partition: Number(partition),
+      offset: committedOffset ?? -1,
+    }));
+  }
+
+  /** An empty get proves nothing by itself: an instance that holds no partition gets the same. */
+  async standing(): Promise<Standing> {
+    const partitions = this.reservations.share(await this.getReservations());
+    const share = partitions?.join();
+    const isCaughtUp = share !== undefined && share === this.watched.share && this.watched.hasRunDry;
+    this.watched = { share, hasRunDry: false };
+    return { partitions, isCaughtUp };
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.heartbeats);
+  }
+
+  private async nextPage(limit: number, triesLeft = 3): Promise<Page> {
+    try {
+      this.cursor ??= await retrying(() => this.createCursor(), this.context);
+      this.cursorBeforeBatch = this.cursor;
+      return await retrying(() => getMessages(this.stream, this.cursorBeforeBatch, limit), this.context);
+    } catch (error) {
+      if (!isBadRequest(error) || triesLeft === 1) throw error;
+      // Oracle does not document what it says of an expired cursor, so any refused one is replaced.
+      const wasNew = triesLeft < 3;
+      if (wasNew && /retention/i.test(error.message)) await this.catchUpWithRetention();
+      this.cursor = undefined;
+      return this.nextPage(limit, triesLeft - 1);
+    }
+  }
+
+  private async catchUpWithRetention(): Promise<void> {
+    this.context.logger.error(
+      `Fell behind retention: messages that group "${this.membership.group}" had not read are gone. ` +
+        'Going on from the oldest one held, in every partition.',
+    );
+    await this.moveGroup({ type: models.UpdateGroupDetails.Type.TrimHorizon });
+  }
+
+  /** A cursor commits its whole batch, so part of a batch is committed by getting just that part again. */
+  private async cursorAfter(count: number): Promise<string | undefined> {
+    const handled = new Set(this.batch.slice(0, count).map(positionKey));
+    const page = await retrying(
+      () => getMessages(this.stream, this.cursorBeforeBatch, count),
+      this.committing,
+    );
+    return page.messages.every((message) => handled.has(positionKey(message))) ? page.nextCursor : undefined;
+  }
+
+  private async createCursor(): Promise<string> {
+    const { group, timeoutMs, commitOnGet = false } = this.membership;
+    const { cursor } = await this.stream.client.createGroupCursor({
+      streamId: this.stream.streamId,
+      createGroupCursorDetails: {
+        type: models.CreateGroupCursorDetails.Type.TrimHorizon,
+        groupName: group,
+        instanceName: this.instanceName,
+        timeoutInMs: timeoutMs,
+        commitOnGet,
+      },
+    });
+    return cursor.value;
+  }
+
+  private async moveGroup(updateGroupDetails: models.UpdateGroupDetails): Promise<void> {
+    await retrying(
+      () => this.stream.client.updateGroup({ ...this.groupPath, updateGroupDetails }),
+      this.context,
+    );
+    this.cursor = undefined;
+  }
+
+  private async getReservations(): Promise<models.PartitionReservation[]> {
+    const { group } = await retrying(() => this.stream.client.getGroup(this.groupPath), this.context);
+    return group.reservations ?? [];
+  }
+
+  /** The SDK puts the name into the URL as it is. */
+  private get groupPath() {
+    return { streamId: this.stream.streamId, groupName: encodeURIComponent(this.membership.group) };
+  }
+
+  /** Keeps the reservations while a batch is being handled. If it fails, the next commit finds out. */
+  private heartbeat(): void {
+    const { client, streamId } = this.stream;
+    const isHoldingBatch = performance.now() > this.nextGetMs + IDLE_PAUSE_MS;
+    if (this.cursor && isHoldingBatch)
+      client.consumerHeartbeat({ streamId, cursor: this.cursor }).catch(() => {});
+  }
+}

@@ -1,0 +1,65 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from '@headway/common';
+import { unlessAborted } from '../grace.ts';
+
+const FIRST_DELAY_MS = 200;
+const MAX_DELAY_MS = 5000;
+const WARNING_INTERVAL_MS = 60_000;
+
+const HINTS: Record<number, string> = {
+  401: ' Check the key in OCI_CONFIG_FILE (~/.oci/config by default), and the clock: without a config, requests go unsigned.',
+  404: ' Check OCI_STREAM_ID, OCI_STREAMING_ENDPOINT and the policy that lets this user use the stream.',
+};
+
+/** A failed call. One with no `status` got no answer. */
+export class RestError extends Error {
+  readonly status: number | undefined;
+
+  /** The SDK throws plain objects for network errors. */
+  constructor({ statusCode, message }: { statusCode?: number; message: string }) {
+    super(
+      statusCode
+        ? `OCI Streaming answered ${statusCode}: ${message}.${HINTS[statusCode] ?? ''}`
+        : `No answer from OCI_STREAMING_ENDPOINT: ${message}`,
+    );
+    this.status = statusCode;
+  }
+
+  get isPassing(): boolean {
+    return this.status === undefined || this.status === 429 || this.status >= 500;
+  }
+}
+
+export function isBadRequest(error: unknown): error is RestError {
+  return error instanceof RestError && error.status === 400;
+}
+
+interface Patience {
+  logger: Logger;
+  signal: AbortSignal;
+  /** Without this, an outage is waited out until the signal aborts. */
+  giveUpAfterMs?: number;
+}
+
+/** Repeats a call through throttling, server errors and lost connections. */
+export async function retrying<Reply>(call: () => Promise<Reply>, patience: Patience): Promise<Reply> {
+  const { logger, signal, giveUpAfterMs = Number.POSITIVE_INFINITY } = patience;
+  const startMs = performance.now();
+  // A single hiccup is no news.
+  let warnAfterMs = 2000;
+  for (let delayMs = FIRST_DELAY_MS; ; delayMs = Math.min(delayMs * 2, MAX_DELAY_MS)) {
+    try {
+      return await unlessAborted(call(), signal);
+    } catch (thrown) {
+      signal.throwIfAborted();
+      const error = new RestError(thrown as Error);
+      const elapsedMs = performance.now() - startMs;
+      if (!error.isPassing || elapsedMs > giveUpAfterMs) throw error;
+      if (elapsedMs > warnAfterMs) {
+        logger.warn(`${error.message} (still trying)`);
+        warnAfterMs = elapsedMs + WARNING_INTERVAL_MS;
+      }
+    }
+    await sleep(delayMs * (0.5 + Math.random() / 2), undefined, { signal });
+  }
+}
