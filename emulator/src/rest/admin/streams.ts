@@ -1,0 +1,49 @@
+import type { FastifyInstance } from 'fastify';
+import { z } from 'zod';
+import type { RestContext } from '../context.ts';
+import { invalidParameter, missingParameter } from '../http/rest-error.ts';
+import { optional, text, validate } from '../validation.ts';
+import { resourceRoutes } from './resource-routes.ts';
+import { tags } from './tags.ts';
+
+const place = z.object({ compartmentId: optional(text), streamPoolId: optional(text) });
+const createBody = z.object({
+  name: text,
+  partitions: z.int(),
+  retentionInHours: optional(z.int()),
+  ...tags,
+});
+const updateBody = z.object({ streamPoolId: optional(text), ...tags });
+
+export function streamRoutes(app: FastifyInstance, context: RestContext): void {
+  const { streams } = context.service;
+  resourceRoutes(app, context, {
+    kind: 'streams',
+    collection: streams,
+    create: (body, options) => streams.create({ ...validate(createBody, body), ...placeIn(body) }, options),
+    update(id, body, options) {
+      const { streamPoolId, ...changes } = validate(updateBody, body);
+      return streams.update(id, { ...changes, poolId: streamPoolId }, options);
+    },
+    inScope(query) {
+      const { compartmentId, poolId } = placeIn(query);
+      return streams
+        .all()
+        .filter((stream) => stream.compartmentId === compartmentId || stream.poolId === poolId);
+    },
+    summary: ({ partitions, poolId }, request) => ({
+      partitions,
+      streamPoolId: poolId,
+      messagesEndpoint: `http://${request.host}`,
+    }),
+    details: ({ retentionInHours }) => ({ retentionInHours }),
+  });
+}
+
+function placeIn(input: unknown): { compartmentId?: string; poolId?: string } {
+  const { compartmentId, streamPoolId } = validate(place, input);
+  if (!compartmentId && !streamPoolId) throw missingParameter('compartmentId or streamPoolId');
+  if (compartmentId && streamPoolId)
+    throw invalidParameter('compartmentId and streamPoolId cannot both be given');
+  return { compartmentId, poolId: streamPoolId };
+}

@@ -1,0 +1,22 @@
+import type { FastifyRequest } from 'fastify';
+import type { CursorSeal } from '../streams/cursors/cursor.ts';
+import type { GroupReader } from '../streams/cursors/group-reader.ts';
+import type { Service } from '../streams/service.ts';
+import type { Admit } from './admission.ts';
+
+export const API_ROOT = '/20180418';
+
+/** What the routes work with. */
+export interface RestContext {
+  service: Service;
+  admit: Admit;
+  cursors: CursorSeal;
+  groupReader: GroupReader;
+  kafkaPort(): number;
+}
+
+export type RequestById = FastifyRequest<{ Params: { id: string } }>;
+
+export function header(request: FastifyRequest, name: string): string | undefined {
+  return request.headers[name]?.toString();
+}

@@ -1,0 +1,50 @@
+import type { FastifyInstance } from 'fastify';
+import { z } from 'zod';
+import type { Stream } from '../../streams/catalog/resources.ts';
+import type { Delivery } from '../../streams/cursors/cursor.ts';
+import { readPartition } from '../../streams/cursors/partition-reader.ts';
+import type { RequestById, RestContext } from '../context.ts';
+import { rfc3339Run } from '../time.ts';
+import { validate, wholeNumberText } from '../validation.ts';
+
+const getQuery = z.object({ cursor: z.string(), limit: wholeNumberText(1, 10_000).default(10_000) });
+
+export function getMessagesRoute(
+  app: FastifyInstance,
+  { service, admit, cursors, groupReader }: RestContext,
+): void {
+  async function read(request: RequestById, stream: Stream): Promise<Delivery> {
+    const { cursor: value, limit } = validate(getQuery, request.query);
+    const cursor = cursors.open(stream, value);
+    if (cursor.kind === 'partition') {
+      await admit(request, { operation: 'get', stream, group: cursor.readerId });
+      return readPartition(service.partitions.get(stream, cursor.partition), cursor, limit);
+    }
+    const { group, instance } = cursor;
+    const partitions =
+      service.members.of(stream, group).find(({ name }) => name === instance)?.partitions ?? [];
+    await admit(request, { operation: 'get', stream, group, partitions });
+    return groupReader.get(stream, cursor, limit);
+  }
+
+  app.get('/streams/:id/messages', async (request: RequestById, reply) => {
+    const stream = service.streams.active(request.params.id);
+    const { reads, next } = await read(request, stream);
+    reply.header('opc-next-cursor', cursors.seal(stream, next)).type('application/json');
+    return messagesJson(stream, reads);
+  });
+}
+
+/** JSON.stringify would search megabytes of base64 for characters to escape. A stream's name is ASCII too. */
+function messagesJson(stream: Stream, reads: Delivery['reads']): Buffer {
+  const rfc3339 = rfc3339Run();
+  const base64 = (bytes: Buffer | null) => (bytes ? `"${bytes.toString('base64')}"` : 'null');
+  const messages = reads.flatMap(({ partition, records }) => {
+    const source = `"stream":${JSON.stringify(stream.name)},"partition":"${partition}"`;
+    return records.map(
+      ({ key, value, offset, timestampMs }) =>
+        `{${source},"key":${base64(key)},"value":${base64(value)},"offset":${offset},"timestamp":"${rfc3339(timestampMs)}"}`,
+    );
+  });
+  return Buffer.from(`[${messages.join(',')}]`, 'latin1');
+}

@@ -1,0 +1,60 @@
+import type { FastifyInstance } from 'fastify';
+import { MIB } from '../../streams/limits.ts';
+import type { Message } from '../../streams/messages/routing.ts';
+import { header, type RequestById, type RestContext } from '../context.ts';
+import { bodyTooLarge, invalidParameter, missingParameter, unparsableBody } from '../http/rest-error.ts';
+import { rfc3339Run } from '../time.ts';
+
+export function putMessagesRoute(app: FastifyInstance, { service, admit }: RestContext): void {
+  const { requestBytes } = service.limits;
+  const options = {
+    // The limit counts decoded bytes. This leaves room for base64, and for the JSON of 100,000 tiny messages.
+    bodyLimit: 2 * requestBytes + 6 * MIB,
+    errorHandler(error: { code?: string }) {
+      throw error.code === 'FST_ERR_CTP_BODY_TOO_LARGE' ? bodyTooLarge(requestBytes) : error;
+    },
+  };
+
+  app.post('/streams/:id/messages', options, async (request: RequestById) => {
+    const stream = service.streams.active(request.params.id);
+    await admit(request, { operation: 'put', stream });
+    const idempotencyKey = header(request, 'idempotency-key');
+    const results = await service.puts.put(stream, messagesIn(request.body), { idempotencyKey });
+
+    const rfc3339 = rfc3339Run();
+    const entries = results.map((result) =>
+      'error' in result
+        ? { error: result.error, errorMessage: result.errorMessage }
+        : {
+            partition: String(result.partition),
+            offset: result.offset,
+            timestamp: rfc3339(result.timestampMs),
+          },
+    );
+    return { failures: entries.filter((entry) => entry.error).length, entries };
+  });
+}
+
+/** Not a schema, which would gather a complaint for each of a million bad entries before it gave up. */
+function messagesIn(body: unknown): Message[] {
+  const messages = (body as { messages?: unknown } | null | undefined)?.messages;
+  if (messages == null) throw missingParameter('messages');
+  if (!Array.isArray(messages)) throw unparsableBody('messages is not an array.');
+  if (messages.length === 0) throw invalidParameter('messages: expected at least one');
+  return messages.map((entry: { key?: unknown; value?: unknown } | null, index) => {
+    if (entry?.value == null) throw missingParameter(`messages.${index}.value`);
+    return { key: entry.key == null ? null : decode(entry.key, index), value: decode(entry.value, index) };
+  });
+}
+
+/** Node skips what is not base64, so only the way back shows that nothing was lost. */
+function decode(text: unknown, index: number): Buffer {
+  if (typeof text === 'string') {
+    const bytes = Buffer.from(text, 'base64');
+    const canonical = bytes.toString('base64');
+    if (canonical === text || canonical === text.replace(/\s/g, '')) return bytes;
+  }
+  throw unparsableBody(
+    `The key or value of message ${index} is not base64. The SDKs leave the encoding to you.`,
+  );
+}

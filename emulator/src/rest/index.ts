@@ -1,0 +1,42 @@
+import type { FastifyInstance } from 'fastify';
+import { CursorSeal } from '../streams/cursors/cursor.ts';
+import { GroupReader } from '../streams/cursors/group-reader.ts';
+import { harnessRoutes } from './admin/harnesses.ts';
+import { poolRoutes } from './admin/pools.ts';
+import { streamRoutes } from './admin/streams.ts';
+import { workRequestRoutes } from './admin/work-requests.ts';
+import { admission } from './admission.ts';
+import { API_ROOT, type RestContext } from './context.ts';
+import { cursorRoutes } from './data/cursors.ts';
+import { getMessagesRoute } from './data/get-messages.ts';
+import { groupRoutes } from './data/groups.ts';
+import { putMessagesRoute } from './data/put-messages.ts';
+
+export { createHttpServer, type HttpServerOptions } from './http/server.ts';
+
+const ROUTES = [
+  streamRoutes,
+  poolRoutes,
+  harnessRoutes,
+  workRequestRoutes,
+  putMessagesRoute,
+  getMessagesRoute,
+  cursorRoutes,
+  groupRoutes,
+];
+
+/** Adds OCI Streaming's 30 operations. */
+export function registerRest(
+  app: FastifyInstance,
+  { service, kafkaPort }: Pick<RestContext, 'service' | 'kafkaPort'>,
+): void {
+  const cursors = new CursorSeal(service.cursorKey, service.clock);
+  const groupReader = new GroupReader(service);
+  app.register(
+    async (api) => {
+      const context = { service, kafkaPort, cursors, groupReader, admit: admission(api, service) };
+      for (const addRoutes of ROUTES) addRoutes(api, context);
+    },
+    { prefix: API_ROOT },
+  );
+}
