@@ -4,6 +4,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { addBoard } from './commands/board.ts';
 import { addConsume } from './commands/consume.ts';
 import { addDemo } from './commands/demo.ts';
+import { addDeploy } from './commands/deploy.ts';
 import { addDoctor } from './commands/doctor.ts';
 import { addEmulator } from './commands/emulator.ts';
 import { addProduce } from './commands/produce.ts';
@@ -19,7 +20,17 @@ const program = new Command('headway')
   .addHelpText('after', '\nExample:\n  headway demo --polls 5')
   .exitOverride();
 
-const commands = [addDemo, addEmulator, addSimulate, addProduce, addConsume, addBoard, addVerify, addDoctor];
+const commands = [
+  addDemo,
+  addEmulator,
+  addSimulate,
+  addProduce,
+  addConsume,
+  addBoard,
+  addVerify,
+  addDoctor,
+  addDeploy,
+];
 for (const addCommand of commands) addCommand(program);
 
 await program.parseAsync().catch(exitWith);

@@ -51,6 +51,7 @@ export async function assembleParts({ folder, profile, logger, realNowMs = Date.
 
   const rules: PartitionRules = {
     now: () => clock.now(),
+    warn: (message) => logger.warn(message),
     current: (stream) => ledgers.catalog.table('streams').get(stream.id) ?? stream,
     keepFromOffset: (stream, partition) =>
       stream.settings.mayDropUncommitted ? undefined : groups.slowestOffset(stream, partition),

@@ -33,3 +33,8 @@ export async function openTestService({
   onTestFinished(close);
   return { service, stream, folder, path, close };
 }
+
+export function keyed(key, value) {
+  const bytes = (text) => (text === null ? null : Buffer.from(text));
+  return { key: bytes(key), value: bytes(value) };
+}

@@ -66,19 +66,8 @@ export class Groups {
 
   /** Makes the group if it is new, and keeps it from expiring. Only the first `start` that it is given counts. */
   async use(stream: Stream, group: string, start?: Position): Promise<void> {
-    const isUpToDate = (row?: GroupRow) =>
-      row && this.parts.clock.now() - row.usedAtMs < USE_PRECISION_MS && (!start || row.startOffsets);
-    if (isUpToDate(this.#rows(stream).get(group))) return;
-    await this.#queue.run(stream.uuid, async () => {
-      const row = this.#rows(stream).get(group);
-      if (isUpToDate(row)) return;
-      if (!row) this.#checkNew(stream, group);
-      const startOffsets = row?.startOffsets ?? (start && (await this.#offsetsAt(stream, start)));
-      const epoch = row?.epoch ?? randomUUID();
-      await this.ledger.write([
-        groupChange(stream, group, { epoch, usedAtMs: this.parts.clock.now(), startOffsets }),
-      ]);
-    });
+    if (this.#isUpToDate(stream, group, start)) return;
+    await this.#queue.run(stream.uuid, () => this.#touch(stream, group, start));
   }
 
   /** Resolves when the offsets are on disk. Whether this member may commit is for its protocol's rules to say. */
@@ -89,16 +78,20 @@ export class Groups {
     via: Via,
   ): Promise<void> {
     for (const { partition } of commits) this.parts.partitions.get(stream, partition);
-    const isDropped = this.parts.faults.fire('drop-commit', { operation: 'commit', via, stream });
-    const write = () =>
-      this.ledger.write(
-        commits.map(({ partition, ...commit }) => commitChange(stream, group, partition, commit)),
-      );
-    // A group that exists is written to at once, so that commits are stored in the order they came.
-    const isSettled = this.has(stream, group) && !this.#queue.isBusy(stream.uuid);
-    const used = this.use(stream, group);
-    if (isDropped) return used;
-    await Promise.all([used, isSettled ? write() : this.#queue.run(stream.uuid, () => used.then(write))]);
+    const epoch = this.epochOf(stream, group);
+    const changes = commits.map(({ partition, ...commit }) => commitChange(stream, group, partition, commit));
+    // The write starts in turn, so it cannot overtake a reset. It is awaited outside, so commits share syncs.
+    const { stored } = await this.#queue.run(stream.uuid, async () => {
+      if (epoch !== undefined && epoch !== this.epochOf(stream, group)) {
+        const explanation = `The group ${group} was reset or removed while this commit was on its way.`;
+        throw new StreamingError('not-reserved', 'Trying to commit unreserved partition', explanation);
+      }
+      await this.#touch(stream, group);
+      const isDropped = this.parts.faults.fire('drop-commit', { operation: 'commit', via, stream });
+      return { stored: isDropped ? undefined : this.ledger.write(changes) };
+    });
+    if (!stored) return;
+    await stored;
     await this.parts.deliveries.committed(stream, group, commits);
   }
 
@@ -139,6 +132,23 @@ export class Groups {
   slowestOffset(stream: Stream, partition: number): number | undefined {
     const offsets = this.namesOn(stream).map((group) => this.resumeOffset(stream, group, partition) ?? 0);
     return offsets.length > 0 ? Math.min(...offsets) : undefined;
+  }
+
+  #isUpToDate(stream: Stream, group: string, start?: Position): boolean {
+    const row = this.#rows(stream).get(group);
+    if (!row || (start && !row.startOffsets)) return false;
+    return this.parts.clock.now() - row.usedAtMs < USE_PRECISION_MS;
+  }
+
+  async #touch(stream: Stream, group: string, start?: Position): Promise<void> {
+    if (this.#isUpToDate(stream, group, start)) return;
+    const row = this.#rows(stream).get(group);
+    if (!row) this.#checkNew(stream, group);
+    const startOffsets = row?.startOffsets ?? (start && (await this.#offsetsAt(stream, start)));
+    const epoch = row?.epoch ?? randomUUID();
+    await this.ledger.write([
+      groupChange(stream, group, { epoch, usedAtMs: this.parts.clock.now(), startOffsets }),
+    ]);
   }
 
   async #remove(stream: Stream, group: string): Promise<void> {

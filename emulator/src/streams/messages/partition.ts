@@ -6,6 +6,7 @@ import { MIB } from '../limits.ts';
 /** The rules that a partition applies, which depend on more than the partition. */
 export interface PartitionRules {
   now(): number;
+  warn(message: string): void;
   /** The stream as it is now: its name and settings can change. */
   current(stream: Stream): Stream;
   /** Retention keeps this offset and all after it. */
@@ -145,7 +146,11 @@ export class Partition {
     const { retentionSec } = stream.settings;
     const appendedUpToMs = this.rules.now() - retentionSec * 1000;
     if (retentionSec === 0 || (this.log.oldestAppendedAtMs ?? Infinity) > appendedUpToMs) return;
-    await this.log.expire({ appendedUpToMs, keepFromOffset: this.rules.keepFromOffset(stream, this.index) });
+    const keepFromOffset = this.rules.keepFromOffset(stream, this.index);
+    // Even on a full disk the log hides what is due, so reads can go on.
+    await this.log
+      .expire({ appendedUpToMs, keepFromOffset })
+      .catch((error: Error) => this.rules.warn(error.message));
   }
 
   async #batchesFrom(offset: number, maxBytes: number): Promise<StoredBatch[]> {
