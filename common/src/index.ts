@@ -22,4 +22,5 @@ export {
   parseSettings,
   type Settings,
 } from './settings/load.ts';
+export { VARIABLE_NAMES } from './settings/schema.ts';
 export { terminalJson, terminalText } from './terminal-text.ts';

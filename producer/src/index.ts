@@ -1,1 +1,3 @@
-export {};
+export type { Row } from './changes/identity.ts';
+export { type ProducerOptions, runProducer } from './run.ts';
+export type { PollReport } from './watch/watch.ts';

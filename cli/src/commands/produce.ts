@@ -1,5 +1,42 @@
 import type { Command } from 'commander';
+import { wholeNumber } from '../flags.ts';
+import { stopSignal } from '../stop-signal.ts';
+
+interface Flags {
+  dotenv?: string;
+  polls?: number;
+  dryRun?: boolean;
+  fresh?: boolean;
+}
 
 export function addProduce(program: Command): void {
-  program.command('produce').description('poll TfL and publish what has changed');
+  program
+    .command('produce')
+    .description('poll TfL and publish what has changed')
+    .option('--polls <n>', 'stop after this many polls, and fail if the last one did', wholeNumber(1))
+    .option('--dry-run', 'print each message as one JSON line; touch neither Kafka nor the saved state')
+    .option('--fresh', 'ignore the saved state, and publish the whole board')
+    .addHelpText('after', '\nExample:\n  headway produce --dry-run --polls 1')
+    .action((_, command: Command) => produce(command.optsWithGlobals()));
+}
+
+async function produce({ dotenv, polls, dryRun, fresh }: Flags): Promise<void> {
+  const signal = stopSignal();
+  const { createLogger, loadSettings } = await import('@headway/common');
+  const settings = loadSettings({ dotenv, needs: dryRun ? [] : ['kafka'] });
+  const { runProducer } = await import('@headway/producer');
+
+  // A reader that has seen enough, as `head` does, ends a dry run.
+  process.stdout.on('error', (error) => process.exit(error.code === 'EPIPE' ? 0 : 1));
+  const logger = createLogger(settings.LOG_LEVEL);
+  await runProducer({
+    settings,
+    logger,
+    signal,
+    polls,
+    fresh,
+    dryRunTo: dryRun ? process.stdout : undefined,
+  });
+  // A Kafka client that is stalled on a dead broker would keep the process alive.
+  process.exit(0);
 }

@@ -87,6 +87,7 @@ export const schema = z.object({
   TFL_COUNT: wholeNumber(-1, 1_000_000)
     .refine((count) => count !== 0, 'must be 1 or more, or -1 for every prediction')
     .optional(),
+  TFL_TIMEOUT_SEC: seconds(0.05, 3600).default(30),
   TFL_RETRIES: wholeNumber(0, 100).default(3),
   TFL_BACKOFF_START: seconds(0, 3600).default(1),
   POLL_ERROR_BACKOFF_MAX: seconds(0, DAY_SEC).default(60),
@@ -106,6 +107,7 @@ export const schema = z.object({
   KAFKA_SECURITY_PROTOCOL: oneOf('SASL_SSL', 'SASL_PLAINTEXT', 'SSL', 'PLAINTEXT').default('SASL_SSL'),
   KAFKA_SSL_CA_LOCATION: readableFile.optional(),
   KAFKA_COMPRESSION: oneOf('none', 'gzip', 'snappy', 'lz4', 'zstd').default('none'),
+  KAFKA_TIMEOUT_SEC: seconds(1, 900).default(30),
   OCI_STREAMING_ENDPOINT: baseUrl.optional(),
   OCI_STREAM_ID: z
     .string()
@@ -122,3 +124,5 @@ export const schema = z.object({
   METRICS_PORT: wholeNumber(0, 65_535).optional(),
   METRICS_HOST: z.string().default('127.0.0.1'),
 });
+
+export const VARIABLE_NAMES = Object.keys(schema.shape);

@@ -1,0 +1,106 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { type Settings, SettingsError } from '@headway/common';
+import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
+import type { Parcel } from '../publish/deliver.ts';
+import { KafkaError } from '../publish/error.ts';
+import { TflError } from '../tfl/error.ts';
+import type { PollReport } from './watch.ts';
+
+const MIN_SILENCE_SEC = 300;
+
+export type Metrics = Awaited<ReturnType<typeof serveMetrics>>;
+
+export async function serveMetrics({ METRICS_HOST, METRICS_PORT, POLL_INTERVAL_SEC }: Settings) {
+  const registry = new Registry();
+  const { recorder, silenceSec } = defineMetrics(registry);
+  const maxSilenceSec = Math.max(MIN_SILENCE_SEC, 3 * POLL_INTERVAL_SEC);
+
+  const server = createServer(async (request, response) => {
+    const path = request.url?.split('?')[0];
+    response.setHeader('content-type', registry.contentType);
+    if (path === '/metrics') response.end(await registry.metrics());
+    else if (path !== '/healthz') response.writeHead(404).end('Try /metrics or /healthz\n');
+    else if (silenceSec() <= maxSilenceSec) response.end('ok\n');
+    else response.writeHead(503).end(`No fresh board has got through for ${Math.round(silenceSec())} s\n`);
+  });
+  await once(server.listen(METRICS_PORT, METRICS_HOST), 'listening').catch((error: Error) => {
+    throw new SettingsError([`METRICS_PORT cannot be listened on: ${error.message}`]);
+  });
+
+  const { address, family, port } = server.address() as AddressInfo;
+  return {
+    ...recorder,
+    url: `http://${family === 'IPv6' ? `[${address}]` : address}:${port}`,
+    async close() {
+      server.close().closeAllConnections();
+      await once(server, 'close');
+    },
+  };
+}
+
+function defineMetrics(registry: Registry) {
+  const registers = [registry];
+  /** Each value starts at 0, so that an alert on its first increase can fire. */
+  function counter(name: string, help: string, label: string, values: string[]) {
+    const metric = new Counter({ name: `headway_${name}_total`, help, labelNames: [label], registers });
+    for (const value of values) metric.labels(value).inc(0);
+    return (value: string, amount = 1) => metric.labels(value).inc(amount);
+  }
+  function gauge(name: string, help: string, read: () => number) {
+    const metric: Gauge = new Gauge({
+      name: `headway_${name}`,
+      help,
+      registers,
+      collect: () => metric.set(read()),
+    });
+  }
+
+  const verdicts = ['fresh', 'reset', 'repeated', 'older', 'empty', 'failed'];
+  const polls = counter('polls', 'Polls, by what came of them', 'result', verdicts);
+  const rows = counter('rows', 'Rows fetched, by fate', 'fate', ['published', 'deduped', 'skipped']);
+  const messages = counter('messages', 'Messages acknowledged', 'kind', ['upsert', 'removal']);
+  const bytes = counter('message_bytes', 'Bytes of keys and values acknowledged', 'kind', [
+    'upsert',
+    'removal',
+  ]);
+  const failures = counter('failures', 'Failed polls, by where they failed', 'source', [
+    'tfl',
+    'kafka',
+    'local',
+  ]);
+
+  let clockMs = Number.NaN;
+  let throughAtMs = performance.now();
+  const silenceSec = () => (performance.now() - throughAtMs) / 1000;
+  gauge(
+    'board_age_seconds',
+    'Age of the last published board, by its own clock',
+    () => (Date.now() - clockMs) / 1000,
+  );
+  gauge('silence_seconds', 'Time since a fresh board got through, or since the start', silenceSec);
+  collectDefaultMetrics({ register: registry });
+
+  const recorder = {
+    delivered(landed: Parcel[]) {
+      for (const { fingerprint, key, value } of landed) {
+        const kind = fingerprint ? 'upsert' : 'removal';
+        messages(kind);
+        bytes(kind, Buffer.byteLength(key) + value.length);
+      }
+    },
+    polled(report: PollReport) {
+      polls(report.verdict);
+      for (const fate of ['published', 'deduped', 'skipped'] as const) rows(fate, report[fate]);
+      if (report.board || report.verdict === 'repeated') clockMs = report.clockMs ?? clockMs;
+      if (report.board) throughAtMs = performance.now();
+    },
+    failed(error: Error) {
+      polls('failed');
+      if (error instanceof TflError) failures('tfl');
+      else failures(error instanceof KafkaError ? 'kafka' : 'local');
+    },
+  };
+  return { recorder, silenceSec };
+}
