@@ -1,0 +1,37 @@
+import type { Operation } from '../streams/index.ts';
+import type { ErrorNames } from './errors.ts';
+import type { Exchange } from './exchange.ts';
+import type { Session } from './session.ts';
+import type { Message } from './wire/message.ts';
+
+/** What a request does, as faults and rate limits see it. */
+export interface Intent {
+  operation: Operation;
+  /** With `partitions`, each of them has a rate of its own. */
+  topics?: readonly { name: string | null; partitions?: readonly { index: number }[] }[];
+  group?: string;
+}
+
+interface Handler<Request, Response> {
+  /** Versions from this one are advertised, though only the message's own are served. */
+  advertisedSince?: number;
+  isOpenBeforeLogin?: boolean;
+  /** The next request may begin before this one is answered. `handle` must take its place in line at once. */
+  isPipelined?: boolean;
+  /** Where this API's error codes differ from the usual ones. */
+  errors?: ErrorNames;
+  intent?(request: Request, session: Session): Intent;
+  /** Undefined means that the client wants no reply. */
+  handle(request: Request, exchange: Exchange): Response | Promise<Response | undefined>;
+}
+
+export interface Api<Request = unknown, Response = unknown> extends Handler<Request, Response> {
+  message: Message<Request, Response>;
+}
+
+export function api<Request, Response>(
+  message: Message<Request, Response>,
+  handler: NoInfer<Handler<Request, Response>>,
+): Api<Request, Response> {
+  return { message, ...handler };
+}

@@ -1,0 +1,77 @@
+import { HOUR_MS, RETENTION_HOURS } from '../../streams/index.ts';
+import { api } from '../api.ts';
+import { NODE_ID } from '../broker.ts';
+import { KafkaRefusal } from '../errors.ts';
+import type { Exchange } from '../exchange.ts';
+import { CreateTopics } from '../messages/topics.ts';
+import { topicConfigs, topicIdOf } from '../topics.ts';
+import type { RequestOf } from '../wire/message.ts';
+
+type NewTopic = RequestOf<typeof CreateTopics>['topics'][number];
+
+/** Makes streams in the client's pool. Any replication factor is accepted, as the service chooses its own. */
+export const createTopics = api(CreateTopics, {
+  errors: { invalid: 'INVALID_TOPIC' },
+  intent: () => ({ operation: 'admin' }),
+  async handle(request, exchange) {
+    const topics = [];
+    for (const topic of request.topics) {
+      topics.push({
+        name: topic.name,
+        ...(await exchange.attempt(() => create(topic, request.validateOnly, exchange))),
+      });
+    }
+    return { topics };
+  },
+});
+
+async function create(topic: NewTopic, validateOnly: boolean, { service, session }: Exchange) {
+  const pool = session.pool();
+  const defaults = service.streams.topicDefaults(pool);
+  const partitions = partitionCountOf(topic) ?? defaults.partitions;
+  const retentionInHours = retentionInHoursOf(topic) ?? defaults.retentionInHours;
+  const details = { name: topic.name, poolId: pool.id, partitions, retentionInHours };
+  const shape = { partitionCount: partitions, replicationFactor: 1 };
+  service.streams.checkNew(pool, details);
+  if (validateOnly) return shape;
+  const { resource } = await service.streams.create(details);
+  return { ...shape, id: topicIdOf(resource), configs: topicConfigs(resource, service.limits) };
+}
+
+/** -1 leaves a number to the broker. */
+function partitionCountOf({
+  name,
+  partitionCount,
+  replicationFactor,
+  assignments,
+}: NewTopic): number | undefined {
+  if (replicationFactor < 1 && replicationFactor !== -1) {
+    throw new KafkaRefusal(
+      'INVALID_REPLICATION_FACTOR',
+      `${name} cannot have ${replicationFactor} replicas.`,
+    );
+  }
+  if (assignments.some(({ brokerIds }) => brokerIds.some((id) => id !== NODE_ID))) {
+    throw new KafkaRefusal('INVALID_REPLICA_ASSIGNMENT', `The only broker is ${NODE_ID}.`);
+  }
+  if (partitionCount === -1) return assignments.length || undefined;
+  if (partitionCount < 1)
+    throw new KafkaRefusal('INVALID_PARTITIONS', `${name} cannot have ${partitionCount} partitions.`);
+  return partitionCount;
+}
+
+/** Of a topic's configs only retention has an effect. Compaction is refused, because programs rely on it. */
+function retentionInHoursOf({ configs }: NewTopic): number | undefined {
+  const config = (wanted: string) => configs.find(({ name }) => name === wanted)?.value ?? undefined;
+  if (config('cleanup.policy')?.includes('compact')) {
+    throw new KafkaRefusal('INVALID_CONFIG', 'Compacted topics are not supported');
+  }
+  const retentionMs = config('retention.ms');
+  if (retentionMs === undefined) return undefined;
+  const hours = Math.ceil(Number(retentionMs) / HOUR_MS);
+  if (hours >= RETENTION_HOURS.min && hours <= RETENTION_HOURS.max) return hours;
+  throw new KafkaRefusal(
+    'INVALID_CONFIG',
+    `retention.ms must be from ${RETENTION_HOURS.min} to ${RETENTION_HOURS.max} hours`,
+  );
+}

@@ -1,0 +1,53 @@
+import { notFound } from '../../streams/index.ts';
+import { api } from '../api.ts';
+import { COORDINATOR_ERRORS, KafkaRefusal } from '../errors.ts';
+import { OffsetCommit } from '../messages/groups.ts';
+import type { RequestOf } from '../wire/message.ts';
+
+/** Apache Kafka's default. */
+const MAX_METADATA_LENGTH = 4096;
+
+type Commit = RequestOf<typeof OffsetCommit>['topics'][number]['partitions'][number];
+
+/** Stores where a group is to resume. Each topic's offsets are stored together, and answered after the sync. */
+export const offsetCommit = api(OffsetCommit, {
+  errors: COORDINATOR_ERRORS,
+  intent: ({ groupId, topics }) => ({
+    operation: 'commit',
+    group: groupId,
+    topics: topics.map(({ name }) => ({ name })),
+  }),
+  async handle(request, exchange) {
+    const { groupId } = request;
+    const commitTopic = async ({ name, partitions }: (typeof request.topics)[number]) => {
+      const flaws = new Map<Commit, Error>();
+      const failure = await exchange.onTopic(name, async (stream) => {
+        exchange.group(groupId).requireMayCommit(request);
+        for (const commit of partitions) {
+          const flaw = flawOf(commit, name, stream.partitions);
+          if (flaw) flaws.set(commit, flaw);
+        }
+        const commits = partitions
+          .filter((commit) => !flaws.has(commit))
+          .map(({ index, offset, metadata }) => ({ partition: index, nextOffset: offset, metadata }));
+        if (commits.length > 0) await exchange.service.groups.commit(stream, groupId, commits, 'kafka');
+        return undefined;
+      });
+      const outcomeOf = (commit: Commit) => (flaws.has(commit) ? exchange.fail(flaws.get(commit)) : failure);
+      return {
+        name,
+        partitions: partitions.map((commit) => ({ index: commit.index, ...outcomeOf(commit) })),
+      };
+    };
+    return { topics: await Promise.all(request.topics.map(commitTopic)) };
+  },
+});
+
+function flawOf({ index, metadata }: Commit, topic: string, partitionCount: number): Error | undefined {
+  if (index < 0 || index >= partitionCount) return notFound(`${topic} has no partition ${index} to commit.`);
+  if ((metadata?.length ?? 0) <= MAX_METADATA_LENGTH) return undefined;
+  return new KafkaRefusal(
+    'OFFSET_METADATA_TOO_LARGE',
+    `A commit's metadata may have ${MAX_METADATA_LENGTH} characters.`,
+  );
+}

@@ -1,0 +1,49 @@
+import { api } from '../api.ts';
+import type { Exchange } from '../exchange.ts';
+import { OffsetFetch } from '../messages/groups.ts';
+import type { RequestOf } from '../wire/message.ts';
+
+type Query = RequestOf<typeof OffsetFetch>['groups'][number];
+
+/** Reads a group's committed offsets, or from version 8 several groups'. With none committed, the offset is -1. */
+export const offsetFetch = api(OffsetFetch, {
+  intent(request) {
+    const { groupId, topics } = request.groups[0] ?? request;
+    return { operation: 'group', group: groupId, topics: topics?.map(({ name }) => ({ name })) };
+  },
+  async handle(request, exchange) {
+    if (exchange.header.version < 8) return answer(request, exchange);
+    return { groups: await Promise.all(request.groups.map((query) => answer(query, exchange))) };
+  },
+});
+
+async function answer({ groupId, topics }: Query, exchange: Exchange) {
+  const { service, session } = exchange;
+  const failure = await exchange.attempt(() => undefined);
+  const committed = (topics ?? committedBy(groupId, exchange)).map(({ name, partitions }) => {
+    const stream = failure ? undefined : session.findTopic(name);
+    return {
+      name,
+      partitions: partitions.map((index) => {
+        const offset = stream && service.groups.resumeOffset(stream, groupId, index);
+        const metadata = stream && service.groups.committed(stream, groupId, index)?.metadata;
+        // Version 1 has no error for the whole request.
+        return { index, offset, metadata: metadata ?? '', ...failure };
+      }),
+    };
+  });
+  return { groupId, topics: committed, ...failure };
+}
+
+function committedBy(groupId: string, exchange: Exchange) {
+  const { groups } = exchange.service;
+  return exchange
+    .streamsReadBy(groupId)
+    .map((stream) => ({
+      name: stream.name,
+      partitions: [...Array(stream.partitions).keys()].filter((index) =>
+        groups.committed(stream, groupId, index),
+      ),
+    }))
+    .filter(({ partitions }) => partitions.length > 0);
+}

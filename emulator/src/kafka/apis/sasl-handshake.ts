@@ -1,0 +1,19 @@
+import { api } from '../api.ts';
+import { KafkaRefusal } from '../errors.ts';
+import { SaslHandshake } from '../messages/session.ts';
+
+const mechanisms = ['PLAIN'];
+
+/** Chooses how to log in. OCI has only PLAIN. */
+export const saslHandshake = api(SaslHandshake, {
+  isOpenBeforeLogin: true,
+  handle({ mechanism }, exchange) {
+    if (mechanisms.includes(mechanism)) {
+      exchange.session.awaitedToken = exchange.header.version === 0 ? 'bare' : 'wrapped';
+      return { mechanisms };
+    }
+    exchange.hangUp = 'after-reply';
+    const explanation = `A client asked to log in with ${mechanism}. It needs sasl.mechanism=PLAIN.`;
+    return { mechanisms, ...exchange.fail(new KafkaRefusal('UNSUPPORTED_SASL_MECHANISM', explanation)) };
+  },
+});

@@ -1,0 +1,17 @@
+import type { Service } from '../streams/index.ts';
+import type { Api } from './api.ts';
+import type { Consumers } from './consumers.ts';
+import type { ProducerSequences } from './producer-sequences.ts';
+
+/** The one broker leads every partition, coordinates every group, and is the controller. */
+export const NODE_ID = 0;
+
+/** What all connections share. */
+export interface Broker {
+  service: Service;
+  apis: ReadonlyMap<number, Api>;
+  consumers: Consumers;
+  sequences: ProducerSequences;
+  authToken: string | undefined;
+  hasExplainedIdempotence: boolean;
+}

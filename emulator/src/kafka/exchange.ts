@@ -1,0 +1,133 @@
+import { BadBatchError } from '../log/index.ts';
+import { notFound, type Service, type Stream, StreamingError, type Verdict } from '../streams/index.ts';
+import { type Group, MembershipRefusal } from '../streams/membership/index.ts';
+import type { Api, Intent } from './api.ts';
+import { type Failure, failureOf } from './errors.ts';
+import type { Session } from './session.ts';
+import type { RequestHeader } from './wire/message.ts';
+
+/** One request on its way to a reply. Kafka reports errors part by part, so each part is an `attempt`. */
+export class Exchange {
+  readonly service: Service;
+  throttleMs = 0;
+  /** `before` doing the work, `after` it with no reply, or once the reply is sent. */
+  hangUp: Verdict['hangUp'] | 'after-reply';
+  /** By the stream's uuid, or under undefined for the whole request. */
+  readonly #refusals = new Map<string | undefined, StreamingError>();
+
+  constructor(
+    readonly api: Api,
+    readonly header: RequestHeader,
+    readonly session: Session,
+  ) {
+    this.service = session.broker.service;
+  }
+
+  /** Passes each stream's share of the request through the gate, and returns how long to delay it. */
+  admit({ operation, topics = [], group }: Intent): number {
+    const shares = new Map<Stream | undefined, number[] | undefined>();
+    for (const { name, partitions } of topics) {
+      const stream = this.session.findTopic(name ?? '');
+      if (stream) shares.set(stream, partitions && heldIndexes(stream, partitions));
+    }
+    if (shares.size === 0) shares.set(undefined, undefined);
+
+    let delayMs = 0;
+    const connectionAgeMs = this.session.ageMs;
+    for (const [stream, partitions] of shares) {
+      const verdict = this.service.gate.admit({
+        operation,
+        via: 'kafka',
+        stream,
+        group,
+        partitions,
+        connectionAgeMs,
+      });
+      if (verdict.refusal) this.#refusals.set(stream?.uuid, verdict.refusal);
+      this.throttle(verdict.throttleMs);
+      this.hangUp ??= verdict.hangUp;
+      delayMs = Math.max(delayMs, verdict.delayMs);
+    }
+    return delayMs;
+  }
+
+  throttle(throttleMs: number): void {
+    this.throttleMs = Math.max(this.throttleMs, throttleMs);
+  }
+
+  /** The work's result, or else the error fields of its reply. The work begins at once. */
+  async attempt<Result>(work: () => Result | Promise<Result>, stream?: Stream): Promise<Result | Failure> {
+    try {
+      const [anyRefusal] = this.#refusals.values();
+      const refusal = stream
+        ? (this.#refusals.get(stream.uuid) ?? this.#refusals.get(undefined))
+        : anyRefusal;
+      if (refusal) throw refusal;
+      return await work();
+    } catch (error) {
+      return this.fail(error, stream);
+    }
+  }
+
+  async onTopic<Result>(
+    name: string,
+    work: (stream: Stream) => Result | Promise<Result>,
+  ): Promise<Result | Failure> {
+    const stream = this.session.findTopic(name);
+    return stream ? this.attempt(() => work(stream), stream) : this.fail(this.noSuchTopic(name));
+  }
+
+  /** The usual shape of a reply: an entry for each partition of each topic that was asked for. */
+  onPartitions<Asked extends { index: number }, Result>(
+    topics: readonly { name: string; partitions: readonly Asked[] }[],
+    work: (stream: Stream, asked: Asked) => Result | Promise<Result>,
+  ) {
+    const answer = async (name: string, asked: Asked) => ({
+      index: asked.index,
+      ...(await this.onTopic(name, (stream) => work(stream, asked))),
+    });
+    return Promise.all(
+      topics.map(async ({ name, partitions }) => ({
+        name,
+        partitions: await Promise.all(partitions.map((asked) => answer(name, asked))),
+      })),
+    );
+  }
+
+  group(groupId: string): Group {
+    return this.session.broker.consumers.memberships.get(this.session.pool().id, groupId);
+  }
+
+  streamsReadBy(groupId: string): Stream[] {
+    const { streams, groups } = this.service;
+    return streams.topicsOf(this.session.pool()).filter((stream) => groups.has(stream, groupId));
+  }
+
+  noSuchTopic(name: string): StreamingError {
+    return notFound(`The stream pool ${this.session.pool().name} has no stream named "${name}".`);
+  }
+
+  /** Explains the error in the log, and gives the client its terse form. */
+  fail(error: unknown, stream?: Stream): Failure {
+    const isRoutine = error instanceof MembershipRefusal && error.reason === 'rebalancing';
+    if (!isRoutine) {
+      this.service.refusals.note(explained(error), {
+        via: 'kafka',
+        operation: this.api.message.name,
+        stream,
+      });
+    }
+    return failureOf(error, this.api.errors);
+  }
+}
+
+function heldIndexes(stream: Stream, partitions: readonly { index: number }[]): number[] {
+  return [...new Set(partitions.map(({ index }) => index))].filter(
+    (index) => index >= 0 && index < stream.partitions,
+  );
+}
+
+function explained(error: unknown): Error {
+  if (error instanceof BadBatchError) return new StreamingError('invalid', error.message);
+  return error instanceof Error ? error : new Error(String(error));
+}
