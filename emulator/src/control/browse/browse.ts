@@ -1,0 +1,136 @@
+import { z } from 'zod';
+import type { LogRecord } from '../../log/index.ts';
+import { offsetAt, type Partition, type Service, type Stream, StreamingError } from '../../streams/index.ts';
+import { Walk } from './walk.ts';
+
+export const MAX_MERGED_PARTITIONS = 256;
+const PREVIEW_BYTES = 400;
+/** A search returns what it has by then, so that it never holds up the emulator's clients. */
+const SEARCH_MS = 100;
+
+/** By partition, a place between two messages: the offset of the later one. */
+const positions = z.record(z.string(), z.int().min(0));
+export type Positions = z.output<typeof positions>;
+
+export const browseQuery = z.strictObject({
+  direction: z.enum(['older', 'newer']).default('older'),
+  /** All of them, merged by time, if left out. */
+  partition: z.int().min(0).optional(),
+  /** With neither, it starts at the end that it leads away from. */
+  from: positions.optional(),
+  fromTimeMs: z.int().optional(),
+  to: positions.optional(),
+  /** The whole key. */
+  key: z.string().optional(),
+  /** A part of the key or the value, in any case. */
+  text: z.string().max(1000).optional(),
+  limit: z.int().min(1).max(500).default(50),
+});
+export type BrowseQuery = z.input<typeof browseQuery>;
+
+/** The key and the value are only their beginnings, as text. */
+export interface MessageRow {
+  partition: number;
+  offset: number;
+  timestampMs: number;
+  key: string | null;
+  value: string | null;
+  sizeBytes: number;
+}
+
+export interface BrowseResult {
+  /** In the order of the direction. */
+  rows: MessageRow[];
+  from: Positions;
+  /** The `from` of the call that goes on. */
+  reached: Positions;
+  isFinished: boolean;
+  /** How many messages it looked at. */
+  searched: number;
+}
+
+/** One bounded step through a stream's messages. It keeps no state: the caller brings the positions. */
+export async function browse(
+  partitions: Service['partitions'],
+  stream: Stream,
+  query: z.output<typeof browseQuery>,
+): Promise<BrowseResult> {
+  const chosen =
+    query.partition === undefined ? partitions.of(stream) : [partitions.get(stream, query.partition)];
+  if (chosen.length > MAX_MERGED_PARTITIONS) {
+    throw new StreamingError(
+      'invalid',
+      `At most ${MAX_MERGED_PARTITIONS} partitions are shown together: choose one`,
+    );
+  }
+  const walks = await Promise.all(chosen.map((partition) => startWalk(partition, query)));
+  const from = positionsOf(walks);
+  const sign = query.direction === 'older' ? -1 : 1;
+  const isWanted = filterOf(query);
+  const rows: MessageRow[] = [];
+  let searched = 0;
+  let deadlineMs = Infinity;
+
+  while (rows.length < query.limit) {
+    const empty = walks.find((walk) => walk.needsRead);
+    if (empty) {
+      if (performance.now() > deadlineMs) break;
+      await empty.read();
+      continue;
+    }
+    const walk = firstInTime(walks, sign);
+    if (!walk?.next) break;
+    // The time starts once each partition has been read, so every step gets somewhere.
+    if (searched++ === 0) deadlineMs = performance.now() + SEARCH_MS;
+    if (isWanted(walk.next)) rows.push(rowOf(walk.partition.index, walk.next));
+    walk.take();
+  }
+  const isFinished = walks.every((walk) => !walk.next && !walk.needsRead);
+  return { rows, from, reached: positionsOf(walks), isFinished, searched };
+}
+
+async function startWalk(partition: Partition, query: z.output<typeof browseQuery>): Promise<Walk> {
+  const { startOffset, endOffset } = await partition.bounds();
+  const isBackwards = query.direction === 'older';
+  const held = (offset: number) => Math.min(Math.max(offset, startOffset), endOffset);
+  const [first, last] = isBackwards ? [endOffset, startOffset] : [startOffset, endOffset];
+  const from =
+    query.fromTimeMs === undefined
+      ? (query.from?.[partition.index] ?? first)
+      : await offsetAt(partition, { type: 'AT_TIME', timeMs: query.fromTimeMs });
+  return new Walk(partition, held(from), held(query.to?.[partition.index] ?? last), isBackwards);
+}
+
+function firstInTime(walks: Walk[], sign: number): Walk | undefined {
+  let first: Walk | undefined;
+  for (const walk of walks) {
+    if (!walk.next) continue;
+    if (!first?.next || sign * (walk.next.timestampMs - first.next.timestampMs) < 0) first = walk;
+  }
+  return first;
+}
+
+function filterOf({ key, text }: { key?: string; text?: string }): (record: LogRecord) => boolean {
+  const wantedKey = key === undefined ? undefined : Buffer.from(key);
+  const wantedText = text?.toLowerCase();
+  const holdsText = (bytes: Buffer | null) =>
+    !wantedText || !!bytes?.toString().toLowerCase().includes(wantedText);
+  return (record) =>
+    (!wantedKey || !!record.key?.equals(wantedKey)) && (holdsText(record.key) || holdsText(record.value));
+}
+
+function rowOf(partition: number, { offset, timestampMs, key, value }: LogRecord): MessageRow {
+  const preview = (bytes: Buffer | null) => bytes?.toString('utf8', 0, PREVIEW_BYTES) ?? null;
+  return {
+    partition,
+    offset,
+    timestampMs,
+    key: preview(key),
+    value: preview(value),
+    sizeBytes: value?.length ?? 0,
+  };
+}
+
+function positionsOf(walks: Walk[]): Positions {
+  return Object.fromEntries(walks.map((walk) => [walk.partition.index, walk.position]));
+}

@@ -1,0 +1,16 @@
+import { StreamingError } from '../streams/index.ts';
+
+/** Text that dotenv reads back as these variables, and so does a shell that sources it. */
+export function toDotenv(variables: Record<string, string>): string {
+  return Object.entries(variables)
+    .map(([name, value]) => `${name}=${quoted(name, value)}\n`)
+    .join('');
+}
+
+function quoted(name: string, value: string): string {
+  if (/^[\w./:@,+-]*$/.test(value)) return value;
+  // dotenv has no escape for a quote, and within double quotes it and a shell both expand things.
+  if (!/['\r]/.test(value)) return `'${value}'`;
+  if (!/["\\$`\r]/.test(value)) return `"${value}"`;
+  throw new StreamingError('invalid', `${name} cannot be quoted for a .env file: ask for format=json`);
+}
