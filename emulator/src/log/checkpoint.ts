@@ -1,11 +1,15 @@
 import { join } from 'node:path';
 import { crc32c } from '@node-rs/crc32';
 import { type Place, readText, replaceText } from './disk/disk.ts';
+import { messageOf } from './errors.ts';
 import type { RecentBatch } from './producers.ts';
-import type { Start } from './retention.ts';
+import type { Start } from './segments/retention.ts';
 import type { SegmentSummary } from './segments/segment.ts';
+import { Turns } from './turns.ts';
 
 export const CHECKPOINT_FILE = 'checkpoint';
+/** About the most that recovery has to read of one log. */
+const INTERVAL_BYTES = 4 * 1024 * 1024;
 
 /** A log's synced state at one moment. Recovery reads only what was written after it. */
 export interface Checkpoint {
@@ -14,15 +18,61 @@ export interface Checkpoint {
   producers: [producerId: number, batches: RecentBatch[]][];
 }
 
-export function writeCheckpoint({ path, disk }: Place, checkpoint: Checkpoint): Promise<void> {
-  const json = JSON.stringify(checkpoint);
-  return replaceText(disk, join(path, CHECKPOINT_FILE), `${crc32c(json)}\n${json}\n`);
-}
-
 export async function readCheckpoint({ path, disk, warn }: Place): Promise<Checkpoint | undefined> {
   const file = join(path, CHECKPOINT_FILE);
   const [crc, json = ''] = (await readText(disk, file))?.split('\n') ?? [];
   if (crc === String(crc32c(json)) && json) return JSON.parse(json);
   warn(`${file} is damaged, so its log is being read again from the start`);
   return undefined;
+}
+
+/** Keeps a log's checkpoint close behind its writes, without holding them up. */
+export class CheckpointWriter {
+  readonly #place: Place;
+  readonly #current: () => Checkpoint;
+  readonly #turns = new Turns();
+  #newBytes = 0;
+  #hasFailed = false;
+  #inBackground: Promise<void> | undefined;
+
+  constructor(place: Place, current: () => Checkpoint) {
+    this.#place = place;
+    this.#current = current;
+  }
+
+  noteWritten(sizeBytes: number): void {
+    this.#newBytes += sizeBytes;
+    if (this.#newBytes >= INTERVAL_BYTES) this.saveInBackground();
+  }
+
+  save(): Promise<void> {
+    return this.#turns.take(async () => {
+      const { path, disk } = this.#place;
+      const json = JSON.stringify(this.#current());
+      this.#newBytes = 0;
+      this.#hasFailed = true;
+      await replaceText(disk, join(path, CHECKPOINT_FILE), `${crc32c(json)}\n${json}\n`);
+      this.#hasFailed = false;
+    });
+  }
+
+  saveInBackground(): void {
+    this.#inBackground ??= this.save()
+      .catch((error) =>
+        this.#place.warn(`${messageOf(error)}. Nothing is lost, but the next start may be slower`),
+      )
+      .finally(() => {
+        this.#inBackground = undefined;
+      });
+  }
+
+  async catchUp(): Promise<void> {
+    await this.settled();
+    if (this.#newBytes > 0 || this.#hasFailed) this.saveInBackground();
+    await this.settled();
+  }
+
+  async settled(): Promise<void> {
+    await this.#inBackground;
+  }
 }

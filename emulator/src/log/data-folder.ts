@@ -25,7 +25,7 @@ export class DataFolder {
   static async open(options: Place): Promise<DataFolder> {
     const place = { ...options, path: resolve(options.path) };
     const { path, disk } = place;
-    await makeDurableFolder(place);
+    const outermostMade = await disk.makeFolder(path);
     let unlock: (() => Promise<void>) | undefined;
     try {
       // Asked before locking too, so that not even a lock file is left in someone else's folder.
@@ -33,7 +33,7 @@ export class DataFolder {
       unlock = await disk.lock(join(path, LOCK_FILE));
       if (!unlock)
         throw new StorageError(`Another emulator is using ${path}. Stop it, or choose another folder`);
-      if (!(await isFormatted(place))) await format(place);
+      if (!(await isFormatted(place))) await format(place, outermostMade);
       await disk.makeFolder(join(path, LOGS));
       await disk.makeFolder(join(path, LEDGERS));
       await disk.syncFolder(path);
@@ -61,12 +61,7 @@ export class DataFolder {
     return openOnce(this.#ledgers, name, () => Ledger.open(place)) as Promise<Ledger<Tables>>;
   }
 
-  async logNames(): Promise<string[]> {
-    const names = await this.#place.disk.list(join(this.#place.path, LOGS));
-    return names.filter((name) => NAME.test(name));
-  }
-
-  /** A crash may leave part of the log behind, to be found by `logNames` and removed again. */
+  /** A crash may leave part of the log behind, so the caller must remember to remove it again. */
   async removeLog(name: string): Promise<void> {
     const { path, disk } = this.#placeOf(LOGS, name);
     const opening = this.#logs.get(name);
@@ -107,13 +102,6 @@ export class DataFolder {
     if (!NAME.test(name)) throw new RangeError(`${JSON.stringify(name)} cannot name a log`);
     return { ...this.#place, path: join(this.#place.path, kind, name) };
   }
-}
-
-async function makeDurableFolder({ path, disk }: Place): Promise<void> {
-  const outermost = await disk.makeFolder(path);
-  if (outermost === undefined) return;
-  for (let made = path; made.startsWith(outermost); made = dirname(made))
-    await disk.syncFolder(dirname(made));
 }
 
 function openOnce<Store>(

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { type Place, readText, replaceText, UNFINISHED_SUFFIX } from './disk/disk.ts';
 import { DamageError, StorageError } from './errors.ts';
 
@@ -37,6 +37,9 @@ export async function isFormatted({ path, disk }: Place): Promise<boolean> {
   return true;
 }
 
-export function format({ path, disk }: Place): Promise<void> {
-  return replaceText(disk, join(path, FORMAT_FILE), `${FORMAT_VERSION}\n`);
+export async function format({ path, disk }: Place, outermostMade = path): Promise<void> {
+  // A folder's own name is kept in its parent.
+  for (let made = path; made.length >= outermostMade.length && made !== dirname(made); made = dirname(made))
+    await disk.syncFolder(dirname(made));
+  await replaceText(disk, join(path, FORMAT_FILE), `${FORMAT_VERSION}\n`);
 }

@@ -79,16 +79,17 @@ test('a newer format, a damaged format file and a file in place of a folder are 
 });
 
 test('a log has no files until it is written, and none once it is removed', async () => {
-  const { folder, log } = await openLog(realDisk, await temporaryFolder());
-  expect(await folder.logNames()).toEqual([]);
+  const path = await temporaryFolder();
+  const { folder, log } = await openLog(realDisk, path);
+  expect(await readdir(join(path, 'logs'))).toEqual([]);
   await log.append([batchOf(['one'])], NOW);
-  expect(await folder.logNames()).toEqual(['a']);
+  expect(await readdir(join(path, 'logs'))).toEqual(['a']);
 
   const waiting = expect(log.append([batchOf(['two'])], NOW)).rejects.toThrow(StorageError);
   await folder.removeLog('a');
   await waiting;
   await expect(log.read(0, 1)).rejects.toThrow('has been removed');
-  expect(await folder.logNames()).toEqual([]);
+  expect(await readdir(join(path, 'logs'))).toEqual([]);
 
   const successor = await folder.openLog('a');
   await successor.append([batchOf(['new'])], NOW);

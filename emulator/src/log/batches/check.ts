@@ -16,6 +16,8 @@ import { RecordCursor } from './record-cursor.ts';
 /** Each becomes an object when the batch is decoded, however few bytes it takes here. */
 const MAX_RECORDS = 1_000_000;
 const MAX_HEADERS = 1_000_000;
+/** Clients send one. */
+const MAX_BATCHES = 1000;
 
 /** Splits one partition's records in a Produce request into batches that any reader can decode. */
 export function checkBatches(bytes: Buffer): Batch[] {
@@ -23,6 +25,7 @@ export function checkBatches(bytes: Buffer): Batch[] {
   let rest = bytes;
   let roomBytes = MAX_INFLATED_BYTES;
   do {
+    if (batches.length === MAX_BATCHES) throw tooLarge(`One partition was sent over ${MAX_BATCHES} batches`);
     const batch = firstBatchOf(rest);
     checkHeader(batch);
     const records = recordsOf(batch, roomBytes);
@@ -56,7 +59,7 @@ function checkHeader(batch: Buffer): void {
   const count = batch.readInt32BE(AT.recordCount);
   const offsets = batch.readInt32BE(AT.lastOffsetDelta) + 1;
   if (count < 1 || count !== offsets) throw invalid(`A batch claims ${count} records at ${offsets} offsets`);
-  if (count > MAX_RECORDS) throw new BadBatchError('too-large', `A batch has over ${MAX_RECORDS} records`);
+  if (count > MAX_RECORDS) throw tooLarge(`A batch has over ${MAX_RECORDS} records`);
 }
 
 function measure(bytes: Buffer, records: Buffer): Batch {
@@ -82,9 +85,7 @@ function measure(bytes: Buffer, records: Buffer): Batch {
     largestKeyBytes = Math.max(largestKeyBytes, keyBytes);
   }
   if (!cursor.isAtEnd) throw invalid(`A batch claims ${producer.recordCount} records, and holds more`);
-  if (headerCount > MAX_HEADERS) {
-    throw new BadBatchError('too-large', `A batch has over ${MAX_HEADERS} headers`);
-  }
+  if (headerCount > MAX_HEADERS) throw tooLarge(`A batch has over ${MAX_HEADERS} headers`);
   return {
     bytes,
     payloadBytes,
@@ -108,4 +109,8 @@ function skipHeaders(cursor: RecordCursor): number {
 
 function invalid(message: string): BadBatchError {
   return new BadBatchError('invalid', message);
+}
+
+function tooLarge(message: string): BadBatchError {
+  return new BadBatchError('too-large', message);
 }

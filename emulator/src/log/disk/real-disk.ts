@@ -10,7 +10,9 @@ const files = new OpenFiles();
 export const realDisk: Disk = {
   read: (path, position, length) =>
     attempt('read', path, async () => {
-      const bytes = await files.use(path, (file) => readAll(file, position, length)).catch(unlessMissing);
+      const bytes = await files
+        .use(path, (file) => readAll(file, position, length))
+        .catch(ignoring('ENOENT'));
       return bytes ?? Buffer.alloc(0);
     }),
 
@@ -25,7 +27,7 @@ export const realDisk: Disk = {
 
   sync: (path) => attempt('sync', path, () => files.use(path, (file) => file.datasync())),
 
-  sizeOf: (path) => attempt('read', path, async () => (await stat(path).catch(unlessMissing))?.size),
+  sizeOf: (path) => attempt('read', path, async () => (await stat(path).catch(ignoring('ENOENT')))?.size),
 
   rename: (from, to) =>
     attempt('write', to, async () => {
@@ -45,11 +47,12 @@ export const realDisk: Disk = {
     attempt('sync', path, async () => {
       // Windows has no way to sync a folder.
       if (process.platform === 'win32') return;
-      const folder = await open(path, 'r');
-      await folder.sync().finally(() => folder.close());
+      // The data folder's parent may be closed to us.
+      const folder = await open(path, 'r').catch(ignoring('EACCES'));
+      await folder?.sync().finally(() => folder.close());
     }),
 
-  list: (path) => attempt('list', path, async () => (await readdir(path).catch(unlessMissing)) ?? []),
+  list: (path) => attempt('list', path, async () => (await readdir(path).catch(ignoring('ENOENT'))) ?? []),
 
   lock: (path) =>
     attempt('lock', path, async () => {
@@ -73,9 +76,10 @@ async function attempt<T>(verb: string, path: string, task: () => Promise<T>): P
   }
 }
 
-function unlessMissing(error: NodeJS.ErrnoException): undefined {
-  if (error.code !== 'ENOENT') throw error;
-  return undefined;
+function ignoring(code: string): (error: NodeJS.ErrnoException) => undefined {
+  return (error) => {
+    if (error.code !== code) throw error;
+  };
 }
 
 async function readAll(file: FileHandle, position: number, length: number): Promise<Buffer> {

@@ -8,7 +8,7 @@ const MAX_SEGMENT_AGE_MS = 60 * 60 * 1000;
 
 export interface AppendOptions {
   appendedAtMs: number;
-  /** A segment that spans this many offsets takes no further append. */
+  /** The most offsets that one segment covers, unless a single append has more. */
   maxSegmentOffsets: number;
   /** Leaves a gap before the first batch. */
   skipOffsets?: number;
@@ -21,16 +21,17 @@ export interface Append extends AppendOptions {
 }
 
 export function isFull(segment: SegmentSummary, next: Append): boolean {
+  const addedOffsets = next.batches.reduce((sum, batch) => sum + batch.recordCount, next.skipOffsets ?? 0);
   return (
     segment.sizeBytes > 0 &&
     (segment.sizeBytes >= MAX_SEGMENT_BYTES ||
-      segment.endOffset - segment.baseOffset >= next.maxSegmentOffsets ||
+      segment.endOffset - segment.baseOffset + addedOffsets > next.maxSegmentOffsets ||
       next.appendedAtMs - (segment.firstAppendedAtMs ?? -Infinity) >= MAX_SEGMENT_AGE_MS)
   );
 }
 
 /** Gives offsets and envelopes to as many appends as the segment has room for. None is split. */
-export function layOut(segment: SegmentSummary, appends: Append[], notBeforeMs: number) {
+export function layOut(segment: SegmentSummary, appends: Append[], notBeforeMs = -Infinity) {
   const buffers: Buffer[] = [];
   const entries: Entry[] = [];
   const firstOffsets: number[] = [];

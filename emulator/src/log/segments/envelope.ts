@@ -32,6 +32,8 @@ export interface Entry extends Envelope {
   baseOffset: number;
   endOffset: number;
   producer: BatchProducer;
+  /** Whether a scan had to skip bytes to reach it. */
+  followsDamage: boolean;
 }
 
 export function encodeEnvelope(envelope: Envelope, batch: Buffer, position: number): Buffer {
@@ -77,5 +79,6 @@ export function entryOf(envelope: Envelope, batchHeader: Buffer, position: numbe
     baseOffset,
     endOffset: baseOffset + producer.recordCount,
     producer,
+    followsDamage: false,
   };
 }

@@ -18,12 +18,14 @@ export class Scanner {
     this.#endPosition = endPosition;
   }
 
-  /** The entries whose heads are sound. One that starts beyond the end of the last has damage before it. */
+  /** The entries whose heads are sound. */
   async *entries(fromPosition: number): AsyncGenerator<Entry> {
+    let followsDamage = false;
     for (let position = fromPosition; position + ENTRY_HEAD_BYTES <= this.#endPosition; ) {
       const head = this.#held(position, ENTRY_HEAD_BYTES) ?? (await this.load(position, ENTRY_HEAD_BYTES));
       const entry = decodeEntry(head, position);
-      if (entry) yield entry;
+      if (entry) yield followsDamage ? { ...entry, followsDamage } : entry;
+      followsDamage = !entry;
       position = entry?.endPosition ?? (await this.#nextMarker(position + 1));
     }
   }

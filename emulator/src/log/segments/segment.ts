@@ -38,17 +38,13 @@ export class Segment {
   readonly #disk: Disk;
   #index = new SparseIndex();
   #indexing: Promise<SparseIndex> | undefined;
+  /** `soiled`: the file may still hold part of a write that failed. */
   #state: 'unchecked' | 'settled' | 'soiled' = 'unchecked';
 
   constructor({ path, disk }: Place, summary: SegmentSummary) {
     this.path = join(path, `${String(summary.baseOffset).padStart(20, '0')}.segment`);
     this.summary = summary;
     this.#disk = disk;
-  }
-
-  /** Whether the file may still hold part of a write that failed. */
-  get isSoiled(): boolean {
-    return this.#state === 'soiled';
   }
 
   /** Makes sure that the file exists, ends where the summary says, and will after a power cut too. */
@@ -77,6 +73,10 @@ export class Segment {
     }
   }
 
+  async dropFailedWrite(): Promise<void> {
+    if (this.#state === 'soiled') await this.settle();
+  }
+
   admit(entry: Entry): void {
     const { summary } = this;
     if (this.#index.coveredBytes === entry.position) this.#index.add(entry);
@@ -99,7 +99,7 @@ export class Segment {
     let roomBytes = maxBytes;
     for await (const entry of scanner.entries(position)) {
       const { baseOffset, endOffset, appendedAtMs, writeId } = entry;
-      if (entry.position !== position && baseOffset > offset) break;
+      if (entry.followsDamage && baseOffset > offset) break;
       if (endOffset > offset) {
         roomBytes -= entry.endPosition - entry.position - ENVELOPE_BYTES;
         if (roomBytes < 0 && batches.length > 0) break;

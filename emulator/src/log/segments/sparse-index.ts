@@ -1,6 +1,8 @@
 import type { Entry } from './envelope.ts';
 
 export const INDEX_INTERVAL_BYTES = 16 * 1024;
+/** A damaged batch may have held any time, so no search by time passes over it. */
+export const UNKNOWN_TIMESTAMP_MS = Number.MAX_VALUE;
 
 /** A place to start scanning from. No field ever falls from one landmark to the next. */
 export interface Landmark {
@@ -19,7 +21,16 @@ export class SparseIndex {
   /** How much of the file has been indexed. */
   coveredBytes = 0;
 
-  add({ position, endPosition, baseOffset, endOffset, appendedAtMs, maxTimestampMs }: Entry): void {
+  add({
+    position,
+    endPosition,
+    baseOffset,
+    endOffset,
+    appendedAtMs,
+    maxTimestampMs,
+    followsDamage,
+  }: Entry): void {
+    if (followsDamage) this.#maxTimestampMs = UNKNOWN_TIMESTAMP_MS;
     if (position >= (this.#landmarks.at(-1)?.position ?? -Infinity) + INDEX_INTERVAL_BYTES) {
       this.#landmarks.push({
         position,

@@ -2,6 +2,7 @@ import { basename, dirname, sep } from 'node:path';
 import { type Disk, StorageError } from '../../../src/log/index.ts';
 import { type Random, seeded } from './random.ts';
 
+/** Far smaller than a real one, so that small writes tear too. */
 const SECTOR_BYTES = 64;
 
 class File {

@@ -45,3 +45,8 @@ export async function recordsOf(log: Log, fromOffset = log.startOffset) {
 export async function valuesOf(log: Log, fromOffset?: number) {
   return (await recordsOf(log, fromOffset)).map(({ value }) => value);
 }
+
+export async function openLedger(disk: Disk) {
+  const opened = await openFolder(disk);
+  return { ...opened, ledger: await opened.folder.openLedger<Record<string, unknown>>('a') };
+}

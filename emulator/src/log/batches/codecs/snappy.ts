@@ -5,6 +5,8 @@ const snappy = onFirstUse<{ uncompressSync(block: Buffer): Buffer }>('snappy');
 /** Java's clients wrap their blocks as the xerial library does. librdkafka sends one bare block. */
 const XERIAL_MARKER = Buffer.from('\x82SNAPPY\0', 'latin1');
 const XERIAL_HEADER_BYTES = 16;
+/** Enough to reach the inflate limit with the smallest blocks that xerial makes, of 1 KiB. */
+const MAX_XERIAL_BLOCKS = 65_536;
 
 export function inflateSnappy(bytes: Buffer, maxBytes: number): Buffer | undefined {
   const isWrapped = XERIAL_MARKER.equals(bytes.subarray(0, XERIAL_MARKER.length));
@@ -18,6 +20,7 @@ function xerialBlocks(bytes: Buffer): Buffer[] {
   for (let position = XERIAL_HEADER_BYTES; position < bytes.length; ) {
     const end = position + 4 + bytes.readUInt32BE(position);
     if (end > bytes.length) throw new Error('a block is cut short');
+    if (blocks.length === MAX_XERIAL_BLOCKS) throw new Error(`it has over ${MAX_XERIAL_BLOCKS} blocks`);
     blocks.push(bytes.subarray(position + 4, end));
     position = end;
   }

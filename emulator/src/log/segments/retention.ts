@@ -1,4 +1,4 @@
-import type { Segment } from './segments/segment.ts';
+import type { SegmentList } from './segment-list.ts';
 
 /** Where a log begins, which may be part of the way into its first segment. */
 export interface Start {
@@ -17,14 +17,21 @@ export interface Expiry {
  * Where the log would begin without the batches that are due: at the end of the last of them.
  * A gap that follows stays in the log, so that a reader who has read them all has not fallen behind.
  */
-export async function startAfter(segments: Segment[], start: Start, expiry: Expiry): Promise<Start> {
+export async function startAfter({ all, start }: SegmentList, expiry: Expiry): Promise<Start> {
   const { appendedUpToMs, keepFromOffset = Infinity } = expiry;
-  const isDue = (endOffset: number, appendedAtMs = -Infinity) =>
+  const isDue = (endOffset: number, appendedAtMs: number) =>
     appendedAtMs <= appendedUpToMs && endOffset <= keepFromOffset;
 
   let next = start;
-  for (const segment of segments) {
-    const { baseOffset, endOffset, firstAppendedAtMs, lastAppendedAtMs } = segment.summary;
+  for (const [index, segment] of all.entries()) {
+    // A segment too damaged to tell its own age is as old as the next one.
+    const nextAtMs = all[index + 1]?.summary.firstAppendedAtMs ?? Infinity;
+    const {
+      baseOffset,
+      endOffset,
+      firstAppendedAtMs = nextAtMs,
+      lastAppendedAtMs = nextAtMs,
+    } = segment.summary;
     if (isDue(endOffset, lastAppendedAtMs)) {
       next = { offset: endOffset, position: 0 };
       continue;

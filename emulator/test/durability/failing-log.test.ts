@@ -1,0 +1,85 @@
+import { describe, expect, test } from 'vitest';
+import type { FakeDisk } from '../log/support/fake-disk.ts';
+import { batchOf, NOW, openLedger, openLog, recordsOf } from '../log/support/logs.ts';
+import { atEveryCall, FAILURES, succeeds } from './failures.ts';
+
+/** Appends, rolls, expires and restarts, and notes all that a client was told. */
+async function runLog(disk: FakeDisk) {
+  const told = { records: [], dueBefore: 0, startOffset: 0, endOffset: 0 };
+  const session = async (name: string) => {
+    const { folder, log } = await openLog(disk);
+    const append = async (id: string) => {
+      const values = [`${id}/0`, `${id}/1`, `${id}/2`].map((value) => value.padEnd(90));
+      const options = { ...NOW, maxSegmentOffsets: 10, skipOffsets: id.endsWith('b') ? 1 : 0 };
+      const first = await log.append([batchOf(values.slice(0, 2)), batchOf(values.slice(2))], options);
+      expect(first).toBeGreaterThanOrEqual(told.endOffset);
+      told.records.push(...values.map((value, index) => ({ offset: first + index, value })));
+      told.endOffset = first + 3;
+    };
+    const expire = async (keepFromOffset: number) => {
+      told.dueBefore = Math.max(told.dueBefore, keepFromOffset);
+      const before = log.startOffset;
+      await log.expire({ appendedUpToMs: NOW.appendedAtMs, keepFromOffset });
+      if (log.startOffset > before) told.startOffset = log.startOffset;
+    };
+    for (let round = 0; round < 4; round++) {
+      await Promise.all(['a', 'b'].map((part) => succeeds(append(`${name} ${round}${part}`))));
+      if (round === 2) await succeeds(expire(name === 'first' ? log.endOffset : log.endOffset - 7));
+    }
+    await folder.close();
+  };
+  await succeeds(session('first'));
+  await succeeds(session('second'));
+  return told;
+}
+
+describe.each(Object.keys(FAILURES) as (keyof typeof FAILURES)[])('when %s, at any call', (failure) => {
+  test('a log keeps all that it acknowledged or showed, and half of no append', async () => {
+    const callCount = await atEveryCall(failure, async (disk) => {
+      const told = await runLog(disk);
+      const killed = disk.afterKill();
+      const shown = await recordsOf((await openLog(killed)).log);
+      const isKept = ({ offset }) => offset >= told.dueBefore;
+
+      for (const [crashed, promised] of [
+        [disk.afterPowerCut(), told.records],
+        [disk.afterPowerCut(), told.records],
+        [killed.afterPowerCut(), [...told.records, ...shown]],
+      ] as const) {
+        const { log, warnings } = await openLog(crashed);
+        const found = await recordsOf(log);
+        expect(found).toEqual(expect.arrayContaining(promised.filter(isKept)));
+        expect(log.startOffset).toBeGreaterThanOrEqual(told.startOffset);
+        expect(warnings.filter((warning) => warning.includes('damaged'))).toEqual([]);
+
+        const unacknowledged = found.filter(({ value }) => !told.records.some((it) => it.value === value));
+        expect(unacknowledged.length % 3).toBe(0);
+        if (failure === 'one call fails') expect(unacknowledged).toEqual([]);
+        expect(await log.append([batchOf(['after'])], NOW)).toBeGreaterThanOrEqual(told.endOffset);
+      }
+    });
+    expect(callCount).toBeGreaterThan(80);
+  });
+
+  test('a ledger keeps all that it acknowledged, and half of no write, through snapshots', async () => {
+    const padding = 'x'.repeat(600_000);
+    const callCount = await atEveryCall(failure, async (disk) => {
+      const acknowledged = [];
+      const session = async () => {
+        const { folder, ledger } = await openLedger(disk);
+        for (let round = 0; round < 7; round++) {
+          const changes = ['left', 'right'].map((table) => ({ table, key: `${round}`, value: round }));
+          const writing = ledger.write([...changes, { table: 'padding', key: '', value: padding }]);
+          if (await succeeds(writing)) acknowledged.push(round);
+          expect([...ledger.table('left').values()]).toEqual(acknowledged);
+        }
+        await folder.close();
+      };
+      await succeeds(session());
+      const { ledger } = await openLedger(disk.afterPowerCut());
+      expect([...ledger.table('left').values()]).toEqual(expect.arrayContaining(acknowledged));
+      expect([...ledger.table('right')]).toEqual([...ledger.table('left')]);
+    });
+    expect(callCount).toBeGreaterThan(50);
+  });
+});
