@@ -1,1 +1,5 @@
-export {};
+export type { AttemptView, DeliveryFilter, HeadView } from './control/index.ts';
+export { type Emulator, startEmulator } from './library.ts';
+export type { StreamInfo } from './library-streams.ts';
+export type { EmulatorOptions } from './options.ts';
+export type { Fault, FaultRequest, Refusal, SettingsObject } from './streams/index.ts';

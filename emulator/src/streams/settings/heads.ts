@@ -3,12 +3,14 @@ import type { Stream } from '../catalog/resources.ts';
 import type { Clock } from '../clock.ts';
 import { notFound, StreamingError } from '../errors.ts';
 import type { Events } from '../events.ts';
-import type { Partition } from '../messages/partition.ts';
+import { MIB } from '../limits.ts';
+import { type Partition, payloadBytes } from '../messages/partition.ts';
 import type { Partitions } from '../messages/partitions.ts';
 import { KeyedQueue } from '../queue.ts';
 import type { ExtensionLedger, ExtensionTables, HeadRow } from '../stored.ts';
 
 const ROWS_PER_WRITE = 10_000;
+const PAGE_BYTES = 10 * MIB;
 
 export type Head =
   | { key: Buffer; message: LogRecord & { partition: number } }
@@ -54,9 +56,10 @@ export class Heads {
     this.#sortedKeys.set(stream.uuid, keys);
     const heads: Head[] = [];
     let at = firstIndexFrom(keys, page ?? '');
-    for (; at < keys.length && heads.length < limit; at++) {
+    for (let sizeBytes = 0; at < keys.length && heads.length < limit && sizeBytes < PAGE_BYTES; at++) {
       const head = await this.#headOf(stream, keys[at] ?? '');
       if (head) heads.push(head);
+      if (head?.message) sizeBytes += payloadBytes(head.message);
     }
     return { heads, nextPage: keys[at] };
   }

@@ -1,0 +1,39 @@
+import { once } from 'node:events';
+import { createLogger, loadVariables, parseSettings, SettingsError } from '@headway/common';
+import { startServer } from '@headway/emulator/server';
+import { StreamingError } from '@headway/emulator/streams/errors';
+import { type EmulatorFlags, emulatorOptions } from './options.ts';
+
+/** Serves until the signal, then closes the data folder in good order. */
+export async function runEmulator(
+  flags: EmulatorFlags & { dotenv?: string },
+  signal: AbortSignal,
+): Promise<void> {
+  const variables = loadVariables(flags.dotenv);
+  // The rest of a `.env` is the producer's, and a mistake in it is not the emulator's concern.
+  const logger = createLogger(parseSettings({ LOG_LEVEL: variables.LOG_LEVEL }).LOG_LEVEL);
+  const options = emulatorOptions(flags, variables);
+
+  const server = await startServer({ ...options, logger }).catch(explainFailure);
+  try {
+    // With a data folder, ca.pem is there for clients from the start.
+    if (options.dataDir !== undefined) await server.certificates();
+    const { endpoint, bootstrapServers, port, kafkaPort } = server;
+    const login = options.authToken === undefined ? 'any password' : 'the auth token';
+    logger.info(
+      { endpoint, bootstrapServers, port, kafkaPort },
+      `The emulator is ready: REST and the console at ${endpoint}, Kafka at ${bootstrapServers} (profile ${options.profile}, ${login}, data in ${options.dataDir ?? 'a temporary folder'})`,
+    );
+    if (!signal.aborted) await once(signal, 'abort');
+  } finally {
+    await server.close();
+  }
+}
+
+function explainFailure(error: NodeJS.ErrnoException & { port?: number }): never {
+  if (error instanceof StreamingError) throw new SettingsError([error.explanation]);
+  if (error.code !== 'EADDRINUSE') throw error;
+  throw new Error(
+    `Port ${error.port} is in use. Stop what is using it, or choose another with --port or --kafka-port.`,
+  );
+}

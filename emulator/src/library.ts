@@ -1,0 +1,96 @@
+import { ANY_PASSWORD, type ClientSettings, clientSettings } from './client-settings.ts';
+import { type LibraryStreams, libraryStreams } from './library-streams.ts';
+import type { EmulatorOptions } from './options.ts';
+import { startServer } from './server.ts';
+import type { Fault, FaultRequest, Refusal } from './streams/index.ts';
+
+/** Each method that takes a pool takes its name or its OCID. The default is the pool of the oldest stream. */
+export interface Emulator {
+  /** Of the REST API and the console. */
+  endpoint: string;
+  port: number;
+  bootstrapServers: string;
+  kafkaPort: number;
+  /** The certificate that Kafka clients are to trust. */
+  caPath: string;
+  caPem: string;
+  /** The settings of `headway produce` and `headway consume`, as environment variables. */
+  env(pool?: string): ClientSettings & { KAFKA_PASSWORD: string };
+  /** For the Confluent client, or any other built on librdkafka. */
+  librdkafkaConfig(pool?: string): LibrdkafkaConfig;
+  /** For `new Kafka(…)` of KafkaJS. */
+  kafkajsConfig(pool?: string): KafkajsConfig;
+  streams: LibraryStreams;
+  clock: {
+    now(): number;
+    /** Resolves once expiry and retention have been applied. */
+    advance(advanceMs: number): Promise<void>;
+  };
+  faults: {
+    add(fault: FaultRequest): Fault;
+    list(): readonly Fault[];
+    remove(id: string): void;
+    clear(): void;
+  };
+  /** Why clients were refused, newest first. */
+  refusals(): Refusal[];
+  /** Empties the emulator and resets its clock. The `streams` of the options come back empty, with the same OCIDs. */
+  reset(): Promise<void>;
+  close(): Promise<void>;
+}
+
+export interface LibrdkafkaConfig {
+  'bootstrap.servers': string;
+  'security.protocol': 'sasl_ssl';
+  'sasl.mechanisms': 'PLAIN';
+  'sasl.username': string;
+  'sasl.password': string;
+  'ssl.ca.location': string;
+}
+
+export interface KafkajsConfig {
+  brokers: string[];
+  ssl: { ca: string };
+  sasl: { mechanism: 'plain'; username: string; password: string };
+}
+
+/** Runs OCI Streaming inside this process, by default on free ports and in a temporary folder. */
+export async function startEmulator(options: EmulatorOptions = {}): Promise<Emulator> {
+  const { service, certificates, close, ...addresses } = await startServer(options);
+  const { caPath, caPem } = await certificates().catch(async (error) => {
+    await close();
+    throw error;
+  });
+  const { bootstrapServers } = addresses;
+  const password = options.authToken ?? ANY_PASSWORD;
+  const env = (pool?: string) => ({
+    ...clientSettings(service, { ...addresses, caPath }, pool),
+    KAFKA_PASSWORD: password,
+  });
+
+  return {
+    ...addresses,
+    caPath,
+    caPem,
+    env,
+    librdkafkaConfig: (pool) => ({
+      'bootstrap.servers': bootstrapServers,
+      'security.protocol': 'sasl_ssl',
+      'sasl.mechanisms': 'PLAIN',
+      'sasl.username': env(pool).KAFKA_USERNAME,
+      'sasl.password': password,
+      'ssl.ca.location': caPath,
+    }),
+    kafkajsConfig: (pool) => ({
+      brokers: [bootstrapServers],
+      ssl: { ca: caPem },
+      sasl: { mechanism: 'plain', username: env(pool).KAFKA_USERNAME, password },
+    }),
+    streams: libraryStreams(service),
+    clock: { now: () => service.clock.now(), advance: service.advanceClock },
+    faults: service.faults,
+    refusals: () => service.refusals.recent(),
+    reset: service.reset,
+    close,
+  };
+}
