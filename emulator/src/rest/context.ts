@@ -12,7 +12,8 @@ export interface RestContext {
   admit: Admit;
   cursors: CursorSeal;
   groupReader: GroupReader;
-  kafkaPort(): number;
+  /** Where Kafka is, for a client that reached REST by this name. An IPv6 address is in brackets. */
+  bootstrapServers(httpHostname: string): string;
 }
 
 export type RequestById = FastifyRequest<{ Params: { id: string } }>;

@@ -28,13 +28,13 @@ const ROUTES = [
 /** Adds OCI Streaming's 30 operations. */
 export function registerRest(
   app: FastifyInstance,
-  { service, kafkaPort }: Pick<RestContext, 'service' | 'kafkaPort'>,
+  { service, bootstrapServers }: Pick<RestContext, 'service' | 'bootstrapServers'>,
 ): void {
   const cursors = new CursorSeal(service.cursorKey, service.clock);
   const groupReader = new GroupReader(service);
   app.register(
     async (api) => {
-      const context = { service, kafkaPort, cursors, groupReader, admit: admission(api, service) };
+      const context = { service, bootstrapServers, cursors, groupReader, admit: admission(api, service) };
       for (const addRoutes of ROUTES) addRoutes(api, context);
     },
     { prefix: API_ROOT },

@@ -61,7 +61,7 @@ export function poolRoutes(app: FastifyInstance, context: RestContext): void {
     }),
     details: ({ kafkaSettings, kmsKeyId, privateEndpoint = {} }, { hostname }) => ({
       endpointFqdn: hostname,
-      kafkaSettings: { ...kafkaSettings, bootstrapServers: `${hostname}:${context.kafkaPort()}` },
+      kafkaSettings: { ...kafkaSettings, bootstrapServers: context.bootstrapServers(hostname) },
       customEncryptionKey: { kmsKeyId, keyState: kmsKeyId ? 'ACTIVE' : 'NONE' },
       privateEndpointSettings: privateEndpoint,
     }),

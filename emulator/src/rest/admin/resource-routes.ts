@@ -109,7 +109,7 @@ export function resourceRoutes<R extends Resource>(
   app.put(`${path}/:id`, async (request: RequestById, reply) => {
     await admit(request, request.params.id);
     const outcome = await api.update(request.params.id, request.body, ifMatch(request));
-    return whole(accepted(outcome, reply), reply, 'UPDATING');
+    return whole(accepted(outcome, reply), reply);
   });
 
   app.delete(`${path}/:id`, async (request: RequestById, reply) => {
