@@ -75,7 +75,7 @@ async function start(
 
   const app = createHttpServer({ allowedHosts, logger });
   onClose(() => app.close());
-  registerRest(app, { service, kafkaPort: () => kafka.port });
+  registerRest(app, { service, bootstrapServers });
   registerControl(app, {
     service,
     isReady: () => true,
