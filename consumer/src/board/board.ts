@@ -1,0 +1,51 @@
+import type { ReaderContext } from '../group-reader.ts';
+import { TopicScan } from '../kafka/topic-scan.ts';
+import { Departures, findStops, type Stop } from './departures.ts';
+import type { BoardView } from './render.ts';
+
+const MINUTE_MS = 60_000;
+/** TfL predicts buses about 30 minutes ahead, so an older message says nothing of the present board. */
+const BUS_LOOK_BACK_MS = 45 * MINUTE_MS;
+/** Trains and boats are predicted further ahead, in far smaller streams. */
+const OTHER_LOOK_BACK_MS = 240 * MINUTE_MS;
+const REDRAW_INTERVAL_MS = 1000;
+
+export interface BoardOptions extends ReaderContext {
+  /** A stop's id, or part of its name. Without it, the busiest stop. */
+  query?: string;
+}
+
+/** Gives the board once the stream has been read to its end, then every second until the signal aborts. */
+export async function* watchBoard(options: BoardOptions): AsyncGenerator<BoardView> {
+  const { query, settings, signal } = options;
+  const departures = new Departures();
+  const scan = await TopicScan.open(options);
+  try {
+    const lookBackMs = settings.TFL_MODE === 'bus' ? BUS_LOOK_BACK_MS : OTHER_LOOK_BACK_MS;
+    scan.start(await scan.positionsAt(Date.now() - lookBackMs));
+    let stops: Stop[] = [];
+    let nextViewMs = 0;
+    while (!signal.aborted) {
+      departures.add(await scan.read());
+      if (!scan.hasReachedEnd || performance.now() < nextViewMs) continue;
+
+      const { updatedMs } = departures;
+      departures.dropExpired(Date.now());
+      stops =
+        query === undefined
+          ? keepOrBusiest(departures.stops(), stops[0])
+          : findStops(departures.stops(), query);
+      // A simulator's clock may run ahead of ours, and ours may be slow.
+      yield { stops, query, updatedMs, nowMs: Math.max(Date.now(), updatedMs ?? 0) };
+      nextViewMs = performance.now() + REDRAW_INTERVAL_MS;
+    }
+  } finally {
+    await scan.close();
+  }
+}
+
+/** A board that jumped to whichever stop is busiest this second could not be read. */
+function keepOrBusiest(stops: Stop[], shown: Stop | undefined): Stop[] {
+  const stop = stops.find(({ id }) => id === shown?.id) ?? stops[0];
+  return stop ? [stop] : [];
+}
