@@ -24,6 +24,8 @@ export interface ReaderContext {
   settings: Settings;
   logger: Logger;
   signal: AbortSignal;
+  /** REST only: leaves the user's OCI config unread. */
+  isUnsigned?: boolean;
 }
 
 export interface Standing {

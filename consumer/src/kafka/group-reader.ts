@@ -35,6 +35,8 @@ export class KafkaGroupReader implements GroupReader {
     const { group, timeoutMs, lapsesWhenIdle } = membership;
     const config = {
       'group.id': group,
+      // So that a broker's log can tell one group's fetches from another's.
+      'client.id': `headway-${group}`,
       'session.timeout.ms': timeoutMs,
       'heartbeat.interval.ms': 1000,
       // The client commits in the background, but only the offsets that `acknowledge` has stored.

@@ -28,12 +28,13 @@ export interface RestStream {
 }
 
 /** Oracle's SDK, aimed at the stream of the settings, and signing if there is an OCI config. */
-export function openRestStream({ settings, logger }: ReaderContext): RestStream {
+export function openRestStream({ settings, logger, isUnsigned }: ReaderContext): RestStream {
   const { OCI_STREAMING_ENDPOINT: endpoint, OCI_STREAM_ID: streamId } = settings;
   if (!endpoint || !streamId)
     throw new SettingsError(['OCI_STREAMING_ENDPOINT and OCI_STREAM_ID must be set']);
   divertSdkOutput(logger);
-  const parameters = { httpClient: new FetchHttpClient(signerFor(settings), null, fetchOptions) };
+  const signer = isUnsigned ? null : signerFor(settings);
+  const parameters = { httpClient: new FetchHttpClient(signer, null, fetchOptions) };
   const client = Object.assign(new StreamClient(parameters, configuration), { endpoint });
   const admin = Object.assign(new StreamAdminClient(parameters, configuration), { endpoint });
   return { client, admin, streamId };

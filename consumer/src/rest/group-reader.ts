@@ -168,9 +168,8 @@ export class RestGroupReader implements GroupReader {
     return group.reservations ?? [];
   }
 
-  /** The SDK puts the name into the URL as it is. */
   private get groupPath() {
-    return { streamId: this.stream.streamId, groupName: encodeURIComponent(this.membership.group) };
+    return { streamId: this.stream.streamId, groupName: this.membership.group };
   }
 
   /** Keeps the reservations while a batch is being handled. If it fails, the next commit finds out. */

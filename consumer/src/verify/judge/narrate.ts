@@ -1,0 +1,40 @@
+import type { Position } from '../../stream-message.ts';
+import { type History, type Step, sightingsOf } from '../history.ts';
+
+const MAX_STEPS = 14;
+const MAX_OFFSETS = 12;
+
+/** The last steps of a history that bear on one partition, in words. */
+export function narrate(history: History, partition: number): string[] {
+  return history.flatMap((step) => describe(step, partition) ?? []).slice(-MAX_STEPS);
+}
+
+export function listOffsets(offsets: number[]): string {
+  const more = offsets.length > MAX_OFFSETS ? ` and ${offsets.length - MAX_OFFSETS} more` : '';
+  return `${offsets.length === 1 ? 'offset' : 'offsets'} ${offsets.slice(0, MAX_OFFSETS).join(', ')}${more}`;
+}
+
+function describe(step: Step, partition: number): string | undefined {
+  const positions: Position[] = 'positions' in step ? step.positions : sightingsOf(step);
+  const here = positions.filter((position) => position.partition === partition).map(({ offset }) => offset);
+  const ifAny = (text: string) => (here.length > 0 ? text : undefined);
+  const offsets = listOffsets(here);
+  switch (step.type) {
+    case 'write':
+      return ifAny(`a write was acknowledged at ${offsets}`);
+    case 'delivery':
+      return ifAny(`${step.member} received ${offsets}`);
+    case 'commit':
+      return ifAny(`${step.member} committed through ${offsets}: ${step.outcome}`);
+    case 'position':
+      return ifAny(`the service gave ${here[0] === -1 ? 'nothing' : offsets} as committed by ${step.group}`);
+    case 'reset':
+      return `${step.group} was moved to the first message`;
+    case 'drained':
+      return `${step.group} found nothing more to read`;
+    case 'audit':
+      return `a read outside any group found ${ifAny(offsets) ?? 'nothing'}`;
+    case 'action':
+      return step.text;
+  }
+}

@@ -1,0 +1,55 @@
+import { createLogger, parseSettings, type Variables } from '@headway/common';
+import { type GroupReader, joinGroup, type Membership } from '../../group-reader.ts';
+import type { Via } from '../../stream-message.ts';
+import { sighting } from '../history.ts';
+
+export interface JoinOrder {
+  via: Via;
+  membership: Membership;
+  /** They hold the password, so they come over the IPC channel and never as arguments. */
+  variables: Variables;
+  isUnsigned?: boolean;
+  isVerbose: boolean;
+}
+
+function ordersFor(reader: GroupReader) {
+  return {
+    read: async (limit: number) => (await reader.read(limit)).map(sighting),
+    commit: () => reader.commit(),
+    committed: () => reader.committed(),
+    standing: () => reader.standing(),
+    close: () => reader.close(),
+  };
+}
+
+export type Orders = ReturnType<typeof ordersFor>;
+export type Answer = { result?: unknown; error?: string };
+
+/** The child's side: a real consumer that joins a group, and then does one thing at a time as it is told. */
+export function serveAsMember(): void {
+  if (!process.send) throw new Error('Only `headway verify` can start a member.');
+  // The channel closes however the parent ends. A gentler exit would wait for the Kafka client's threads.
+  process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
+
+  let orders: Orders;
+  const obey = async (name: keyof Orders | 'join', argument: unknown) => {
+    if (name !== 'join') return orders[name](argument as number);
+    orders = ordersFor(await join(argument as JoinOrder));
+  };
+  process.on('message', ([name, argument]: Parameters<typeof obey>) => {
+    obey(name, argument).then(
+      (result) => process.send?.({ result } satisfies Answer),
+      (error: Error) => process.send?.({ error: error.message } satisfies Answer),
+    );
+  });
+}
+
+function join({ via, membership, variables, isUnsigned, isVerbose }: JoinOrder): Promise<GroupReader> {
+  return joinGroup(via, membership, {
+    settings: parseSettings(variables, [via]),
+    // The scenarios cause trouble on purpose, so a member's warnings are only noise.
+    logger: createLogger(isVerbose ? 'debug' : 'silent'),
+    signal: new AbortController().signal,
+    isUnsigned,
+  });
+}

@@ -1,0 +1,93 @@
+import { hideSecrets, type Logger, parseSettings } from '@headway/common';
+import type { Via } from '../stream-message.ts';
+import type { Step } from './history.ts';
+import { judge, type Verdict } from './judge/judge.ts';
+import type { MemberCommand } from './members/member.ts';
+import type { Scenario } from './scenarios.ts';
+import { openScratchStream } from './streams/scratch-stream.ts';
+import { Trial } from './trial.ts';
+import type { Venue } from './venue.ts';
+
+/** Several times what the slowest scenario needs. */
+const DEADLINE_MS = 90_000;
+
+export interface Run {
+  scenario: Scenario;
+  via: Via;
+}
+
+export interface RunContext {
+  command: MemberCommand;
+  groupPrefix: string;
+  logger: Logger;
+  signal: AbortSignal;
+}
+
+export interface ScenarioReport extends Verdict {
+  name: string;
+  via: Via;
+  ok: boolean;
+  claim: string;
+  /** Why the scenario could not be played to its end. What it got through is judged all the same. */
+  error?: string;
+}
+
+export function reportOn({ scenario, via }: Run, history: Step[], error?: string): ScenarioReport {
+  const verdict = judge(history);
+  const ok = error === undefined && verdict.findings.length === 0;
+  return { name: scenario.name, via, ok, claim: scenario.claim, ...verdict, error };
+}
+
+export async function runScenario(run: Run, venue: Venue, context: RunContext): Promise<ScenarioReport> {
+  const history: Step[] = [];
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(), DEADLINE_MS);
+  try {
+    await play(run, venue, history, {
+      ...context,
+      signal: AbortSignal.any([context.signal, deadline.signal]),
+    });
+    return reportOn(run, history);
+  } catch (error) {
+    if (context.signal.aborted) return reportOn(run, history, 'Interrupted');
+    if (deadline.signal.aborted) return reportOn(run, history, explainTimeout(history));
+    return reportOn(run, history, hideSecrets((error as Error).message));
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+async function play(
+  { scenario, via }: Run,
+  venue: Venue,
+  history: Step[],
+  context: RunContext,
+): Promise<void> {
+  const reading = {
+    ...context,
+    settings: parseSettings(venue.variables, [via]),
+    isUnsigned: venue.isUnsigned,
+  };
+  const stream = await openScratchStream(via, reading);
+  const trial = new Trial({
+    ...reading,
+    via,
+    venue,
+    stream,
+    history,
+    groupPrefix: `${context.groupPrefix}-${via}`,
+  });
+  try {
+    await scenario.run(trial);
+    await trial.finish();
+  } finally {
+    await trial.close();
+    await stream.close();
+  }
+}
+
+function explainTimeout(history: Step[]): string {
+  const lastAction = history.findLast((step) => step.type === 'action');
+  const when = lastAction ? ` after ${lastAction.text}` : '';
+  return `Not finished within ${DEADLINE_MS / 1000} s: it stalled${when}. LOG_LEVEL=debug shows what the clients met.`;
+}

@@ -1,0 +1,82 @@
+import { randomBytes } from 'node:crypto';
+import { SettingsError } from '@headway/common';
+import type { Via } from '../stream-message.ts';
+import { type Run, type RunContext, reportOn, runScenario, type ScenarioReport } from './run-scenario.ts';
+import { SCENARIOS } from './scenarios.ts';
+import type { Venue } from './venue.ts';
+
+/** Scenarios mostly wait for timeouts, so memory sets this: each has up to two child processes. */
+const SIDE_BY_SIDE = 6;
+
+export interface VerifyOptions extends Omit<RunContext, 'groupPrefix'> {
+  vias: Via[];
+  /** Only the scenarios of these names. */
+  only?: string[];
+  /** A user's stream, or a way to get a broker with a fresh stream for each scenario. */
+  venue: Venue | (() => Promise<Venue>);
+}
+
+export interface Report {
+  ok: boolean;
+  scenarios: ScenarioReport[];
+}
+
+export async function verify(options: VerifyOptions): Promise<Report> {
+  const { venue, logger } = options;
+  // The scenarios share two groups, because OCI allows a stream only 50.
+  const context = { ...options, groupPrefix: `headway-verify-${randomBytes(4).toString('hex')}` };
+  const runs = chooseRuns(options);
+  let finishedCount = 0;
+  const runAt = async (run: Run, at: Venue) => {
+    const report = await runScenario(run, at, context);
+    const outcome = report.ok ? 'passed' : 'failed';
+    logger.info(`[${++finishedCount}/${runs.length}] ${report.name} over ${report.via} ${outcome}`);
+    return report;
+  };
+
+  const scenarios = await (typeof venue === 'function'
+    ? runSideBySide(runs, async (run) => {
+        if (options.signal.aborted) return reportOn(run, [], 'Interrupted');
+        const fresh = await venue();
+        return runAt(run, fresh).finally(() => fresh.close?.());
+      })
+    : runInTurn(runs, (run) => runAt(run, venue)));
+  return { ok: scenarios.every(({ ok }) => ok), scenarios };
+}
+
+function chooseRuns({ vias, only, venue }: VerifyOptions): Run[] {
+  const possible = vias
+    .flatMap((via) => SCENARIOS.map((scenario) => ({ scenario, via })))
+    .filter(({ scenario, via }) => (scenario.onlyVia ?? via) === via)
+    .filter(({ scenario }) => !scenario.needsOwnBroker || typeof venue === 'function');
+  const names = new Set(possible.map(({ scenario }) => scenario.name));
+  const unknown = only?.find((name) => !names.has(name));
+  if (unknown !== undefined) {
+    throw new SettingsError([`--scenario ${unknown} cannot run here. These can: ${[...names].join(', ')}`]);
+  }
+  return possible.filter(({ scenario }) => only?.includes(scenario.name) ?? true);
+}
+
+type Runner = (run: Run) => Promise<ScenarioReport>;
+
+async function runSideBySide(runs: Run[], runOne: Runner): Promise<ScenarioReport[]> {
+  const reports: ScenarioReport[] = [];
+  const waiting = runs.entries();
+  const work = async () => {
+    for (const [index, run] of waiting) reports[index] = await runOne(run);
+  };
+  await Promise.all(Array.from({ length: SIDE_BY_SIDE }, work));
+  return reports;
+}
+
+/** What keeps one scenario from finishing, such as a refused login, would only hold up the others too. */
+async function runInTurn(runs: Run[], runOne: Runner): Promise<ScenarioReport[]> {
+  const reports: ScenarioReport[] = [];
+  for (const run of runs) {
+    const isHopeless = reports.some(({ via, error }) => error !== undefined && via === run.via);
+    reports.push(isHopeless ? reportOn(run, [], NOT_RUN) : await runOne(run));
+  }
+  return reports;
+}
+
+export const NOT_RUN = 'Not run, because an earlier scenario could not finish';
