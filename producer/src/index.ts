@@ -1,3 +1,2 @@
-export type { Row } from './changes/identity.ts';
 export { type ProducerOptions, runProducer } from './run.ts';
 export type { PollReport } from './watch/watch.ts';

@@ -1,7 +1,6 @@
 import type { Settings } from '@headway/common';
 import { compare } from './changes/compare.ts';
 import { Freshness, type Verdict } from './changes/freshness.ts';
-import type { Row } from './changes/identity.ts';
 import { deliver } from './publish/deliver.ts';
 import type { Publisher } from './publish/publisher.ts';
 import type { State } from './state/state.ts';
@@ -12,8 +11,8 @@ export interface Outcome {
   verdict: Verdict;
   published: number;
   removed: number;
-  /** Only for a fresh board: its rows, and the keys that it lacks but that stay for one board more. */
-  board?: { rows: Row[]; graceKeys: string[] };
+  /** Only for a fresh board: the keys that it lacks, but that stay for one board more. */
+  graceKeys?: string[];
 }
 
 /** Takes each board to the stream: is it fresh, what has changed, send that. */
@@ -41,9 +40,9 @@ export class Pipeline {
       return { verdict, published: 0, removed: 0 };
     }
 
-    const { rows, changed, removals, missing } = compare(board.records(), clockMs, cache, this.settings);
+    const { upserts, removals, missing } = compare(board.rows(), clockMs, cache, this.settings);
     // Removals go first, so that keys in doubt cannot pile up while a broker refuses every batch.
-    const changes = [...removals, ...changed];
+    const changes = [...removals, ...upserts];
     this.unconfirmed = changes.length;
 
     const previousPolledAtMs = cache.lastBoard?.polledAtMs ?? nowMs;
@@ -54,7 +53,7 @@ export class Pipeline {
     }
     await state.record({ finished: true });
 
-    const graceKeys = missing.map(([key]) => key).filter((key) => cache.records.has(key));
-    return { verdict, published: changed.length, removed: removals.length, board: { rows, graceKeys } };
+    const graceKeys = missing.map(([key]) => key).filter((key) => cache.values.has(key));
+    return { verdict, published: upserts.length, removed: removals.length, graceKeys };
   }
 }

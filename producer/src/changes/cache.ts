@@ -1,4 +1,4 @@
-import type { Message, Settings } from '@headway/common';
+import type { Settings } from '@headway/common';
 import { LRUCache } from 'lru-cache';
 
 /** What is kept of the last fresh board. */
@@ -15,14 +15,14 @@ export interface LastBoard {
 /** The steps of publishing a board. They are journalled, and replaying them rebuilds the cache. */
 export type Step =
   | { began: LastBoard }
-  | { sending: Message[] }
+  | { sending: { predictionKey: string; value: string }[] }
   | { acknowledged: [predictionKey: string, fingerprint: string | null][] }
   | { finished: true };
 
 /** What the stream holds, as far as we know. */
 export class Cache {
-  /** The last record sent for each key that the stream may hold. A removal repeats it. */
-  readonly records = new Map<string, Message>();
+  /** The last value sent for each key that the stream may hold. A removal repeats it. */
+  readonly values = new Map<string, string>();
   /** Only for the keys that we are sure of: not in doubt, expired or evicted. */
   readonly fingerprints: LRUCache<string, string>;
   lastBoard: LastBoard | undefined;
@@ -48,14 +48,14 @@ export class Cache {
       this.lastBoard = step.began;
       this.isFinished = false;
     } else if ('sending' in step) {
-      for (const record of step.sending) {
-        this.records.set(record.predictionKey, record);
-        this.fingerprints.delete(record.predictionKey);
+      for (const { predictionKey, value } of step.sending) {
+        this.values.set(predictionKey, value);
+        this.fingerprints.delete(predictionKey);
       }
     } else if ('acknowledged' in step) {
       for (const [predictionKey, fingerprint] of step.acknowledged) {
         if (fingerprint) this.fingerprints.set(predictionKey, fingerprint);
-        else this.records.delete(predictionKey);
+        else this.values.delete(predictionKey);
       }
     } else {
       this.isFinished = true;
@@ -63,7 +63,7 @@ export class Cache {
   }
 
   clear(): void {
-    this.records.clear();
+    this.values.clear();
     this.fingerprints.clear();
     this.lastBoard = undefined;
     this.isFinished = true;

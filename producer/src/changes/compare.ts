@@ -1,54 +1,50 @@
-import { isPastTimeToLive, type Prediction, REMOVAL, type Settings } from '@headway/common';
+import { isPastTimeToLive, type Message, type Settings } from '@headway/common';
 import type { Cache, LastBoard } from './cache.ts';
-import { identify, identityOf, type Row } from './identity.ts';
+import { type Change, removal, upsert } from './change.ts';
+import { byPredictionKey, renumbered } from './identity.ts';
+import type { Row } from './row.ts';
 import { isWithinTolerance } from './tolerance.ts';
 
-/** A row to publish. A removal has no fingerprint. */
-export type Change = Omit<Row, 'fingerprint'> & { fingerprint: string | null };
-
 export interface Comparison {
-  rows: Row[];
-  changed: Change[];
+  upserts: Change[];
   removals: Change[];
   missing: LastBoard['missing'];
 }
 
 /** Works out the fewest messages that turn what the stream holds into this fresh board. */
-export function compare(
-  records: Prediction[],
-  clockMs: number,
-  cache: Cache,
-  settings: Settings,
-): Comparison {
-  const identities = identify(records);
-  const rows = [...identities.values()].flat();
+export function compare(rows: Row[], clockMs: number, cache: Cache, settings: Settings): Comparison {
+  const board = byPredictionKey(rows.filter((row) => !row.summary.isRemoval));
+  const removedByTfl = new Set(
+    rows.filter((row) => row.summary.isRemoval).map((row) => row.summary.firstKey),
+  );
 
-  const changed = rows.filter((row) => {
-    const known = cache.fingerprints.get(row.predictionKey);
-    if (known === row.fingerprint) return false;
-    const published = known && cache.records.get(row.predictionKey);
-    return !published || !isWithinTolerance(row, published, clockMs, settings);
-  });
+  const upserts: Change[] = [];
+  for (const [predictionKey, row] of board) {
+    const known = cache.fingerprints.get(predictionKey);
+    if (known === row.summary.fingerprint) continue;
+    const published = known && cache.values.get(predictionKey);
+    if (published && isWithinTolerance(row.json, published, clockMs, settings)) continue;
+    upserts.push(upsert(predictionKey, row));
+  }
 
-  const present = new Set(rows.map((row) => row.predictionKey));
-  const missedBefore = new Map(cache.lastBoard?.missing);
-  const removedAt = new Date(clockMs).toISOString();
   const removals: Change[] = [];
   const missing: Comparison['missing'] = [];
-  for (const [predictionKey, published] of cache.records) {
-    if (present.has(predictionKey)) continue;
+  const missedBefore = new Map(cache.lastBoard?.missing);
+  const removedAt = new Date(clockMs).toISOString();
+  for (const [predictionKey, value] of cache.values) {
+    if (board.has(predictionKey)) continue;
+    const published: Message = JSON.parse(value);
+    const firstKey = renumbered(predictionKey, 1);
     const sinceClockMs = missedBefore.get(predictionKey) ?? clockMs;
     missing.push([predictionKey, sinceClockMs]);
-    // A prediction can vanish for one board and return, so it stays for one unless it is surely gone.
+    // A prediction can vanish and return, so it is given one board's grace unless it has surely gone.
     const hasGone =
-      sinceClockMs !== clockMs ||
+      sinceClockMs !== clockMs || // it has had its grace
       isPastTimeToLive(published, clockMs) ||
-      identities.has(identityOf(predictionKey)) || // a loop's surplus number, or TfL's own removal
+      board.has(firstKey) || // a loop's surplus number
+      removedByTfl.has(firstKey) ||
       !cache.fingerprints.has(predictionKey); // in doubt, expired or evicted
-    if (!hasGone) continue;
-    // It keeps its old `timestamp`, so it displaces nothing for a reader that keeps the newest.
-    const record = { ...published, operationType: REMOVAL, removedAt };
-    removals.push({ predictionKey, fingerprint: null, record });
+    if (hasGone) removals.push(removal(published, removedAt));
   }
-  return { rows, changed, removals, missing };
+  return { upserts, removals, missing };
 }

@@ -1,5 +1,5 @@
-import { instantMs, isRemoval, type Prediction } from '@headway/common';
-import { fingerprint } from './fingerprint.ts';
+import type { Prediction } from '@headway/common';
+import type { Row } from './row.ts';
 
 /** `id` alone will not do: two buses can share one, and so do all of a train's platforms. */
 export const IDENTITY_FIELDS = [
@@ -12,36 +12,33 @@ export const IDENTITY_FIELDS = [
   'tripId',
 ];
 
-export interface Row {
-  /** The identity, then a number that is 1 unless a loop route calls at the stop again. */
-  predictionKey: string;
-  fingerprint: string;
-  record: Prediction;
+/** A `predictionKey` is the identity, then a number: 1, unless a loop route calls at the stop again. */
+export function firstKeyOf(record: Prediction): string {
+  return [...IDENTITY_FIELDS.map((name) => record[name]), 1].join('|');
 }
 
-/** A board's rows by identity. One that TfL itself removes is there with no rows. */
-export type Identities = Map<string, Row[]>;
+export function renumbered(predictionKey: string, number: number): string {
+  return `${predictionKey.slice(0, predictionKey.lastIndexOf('|'))}|${number}`;
+}
 
-export function identify(records: Prediction[]): Identities {
-  const identities: Identities = new Map();
-  for (const record of records) {
-    const identity = IDENTITY_FIELDS.map((name) => record[name]).join('|');
-    const ties = identities.get(identity) ?? [];
-    if (!isRemoval(record)) ties.push({ predictionKey: '', fingerprint: fingerprint(record), record });
-    identities.set(identity, ties);
+export function byPredictionKey(rows: Row[]): Map<string, Row> {
+  const keyed = new Map<string, Row>();
+  const loops = new Map<string, Row[]>();
+  for (const row of rows) {
+    const { firstKey } = row.summary;
+    const first = keyed.get(firstKey);
+    if (!first) keyed.set(firstKey, row);
+    else if (loops.has(firstKey)) loops.get(firstKey)?.push(row);
+    else loops.set(firstKey, [first, row]);
   }
-  for (const [identity, ties] of identities) {
+  for (const [firstKey, ties] of loops) {
     // Numbered by content, because TfL sends rows in no fixed order.
-    for (const [index, row] of ties.sort(byArrival).entries()) row.predictionKey = `${identity}|${index + 1}`;
+    for (const [index, row] of ties.sort(byArrival).entries())
+      keyed.set(renumbered(firstKey, index + 1), row);
   }
-  return identities;
+  return keyed;
 }
 
-export function identityOf(predictionKey: string): string {
-  return predictionKey.slice(0, predictionKey.lastIndexOf('|'));
-}
-
-function byArrival(a: Row, b: Row): number {
-  const arrivalMs = (row: Row) => instantMs(row.record.expectedArrival) ?? Number.MAX_SAFE_INTEGER;
-  return arrivalMs(a) - arrivalMs(b) || (a.fingerprint < b.fingerprint ? -1 : 1);
+function byArrival({ summary: a }: Row, { summary: b }: Row): number {
+  return a.arrivalMs - b.arrivalMs || (a.fingerprint < b.fingerprint ? -1 : 1);
 }

@@ -1,22 +1,24 @@
-import { instantMs, isPastTimeToLive, type Message, type Settings } from '@headway/common';
+import { instantMs, isPastTimeToLive, type Prediction, type Settings } from '@headway/common';
 import { fingerprint } from './fingerprint.ts';
-import type { Row } from './identity.ts';
 
 /** TfL's cache can serve one board for this long. */
 const BOARD_LIFE_SEC = 60;
 
-/** Whether a row differs from the one last published only by an arrival time too close to be news. */
+/** Whether a record differs from the one last published only by an arrival time too close to be news. */
 export function isWithinTolerance(
-  row: Row,
-  published: Message,
+  json: string,
+  publishedJson: string,
   clockMs: number,
   settings: Settings,
 ): boolean {
   const toleranceMs = settings.DEDUP_ETA_TOLERANCE_SEC * 1000;
+  if (toleranceMs === 0) return false;
+
+  const record: Prediction = JSON.parse(json);
+  const published: Prediction = JSON.parse(publishedJson);
+  const timeMs = (field: unknown) => instantMs(field) ?? Number.NaN;
   const movedMs = (name: string) =>
-    row.record[name] === published[name]
-      ? 0
-      : (instantMs(row.record[name]) ?? Number.NaN) - (instantMs(published[name]) ?? Number.NaN);
+    record[name] === published[name] ? 0 : timeMs(record[name]) - timeMs(published[name]);
   const isClose = (name: string) => Math.abs(movedMs(name)) < toleranceMs;
   if (!isClose('expectedArrival') || !isClose('timeToLive')) return false;
 
@@ -25,5 +27,5 @@ export function isWithinTolerance(
   if (movedMs('timeToLive') > 0 && isPastTimeToLive(published, nextBoardMs)) return false;
 
   const blanks = { expectedArrival: '', timeToLive: '', predictionKey: '' };
-  return fingerprint({ ...row.record, ...blanks }) === fingerprint({ ...published, ...blanks });
+  return fingerprint({ ...record, ...blanks }) === fingerprint({ ...published, ...blanks });
 }

@@ -1,8 +1,9 @@
 import type { DeliveryReport, LibrdKafkaError, ProducerGlobalConfig } from '@confluentinc/kafka-javascript';
 import { type KafkaClient, type Logger, type Settings, SettingsError } from '@headway/common';
+import type { Change } from '../changes/change.ts';
 import { Connection } from './connection.ts';
 import { KafkaError } from './error.ts';
-import type { EndOffsets, Outgoing, Publisher, Receipt } from './publisher.ts';
+import type { EndOffsets, Publisher, Receipt } from './publisher.ts';
 
 function producerConfig(settings: Settings): ProducerGlobalConfig {
   const timeoutMs = Math.round(settings.KAFKA_TIMEOUT_SEC * 1000);
@@ -51,7 +52,7 @@ export class KafkaPublisher implements Publisher {
     }
   }
 
-  async send(messages: Outgoing[], deadline: AbortSignal): Promise<Receipt> {
+  async send(messages: Change[], deadline: AbortSignal): Promise<Receipt> {
     if (!this.#connection) throw new KafkaError('Kafka is not connected');
     const receipt = await sendOn(this.#connection, this.settings.KAFKA_TOPIC, messages, deadline);
     if (receipt.failure) await this.close();
@@ -66,9 +67,9 @@ export class KafkaPublisher implements Publisher {
 }
 
 /** Uses the client's classic API, whose delivery reports say exactly which messages landed. */
-function sendOn(connection: Connection, topic: string, messages: Outgoing[], deadline: AbortSignal) {
+function sendOn(connection: Connection, topic: string, messages: Change[], deadline: AbortSignal) {
   const { producer, refused } = connection;
-  const receipt: Receipt = { acknowledged: new Set(), endsBefore: {}, endsAfter: {} };
+  const receipt: Receipt = { acknowledged: [], endsBefore: {}, endsAfter: {} };
   let awaited = messages.length;
 
   return new Promise<Receipt>((resolve) => {
@@ -76,7 +77,7 @@ function sendOn(connection: Connection, topic: string, messages: Outgoing[], dea
       if (error) {
         receipt.failure ??= connection.explain(error);
       } else {
-        receipt.acknowledged.add(opaque);
+        receipt.acknowledged.push(opaque);
         receipt.endsBefore[partition] = Math.min(receipt.endsBefore[partition] ?? offset, offset);
         receipt.endsAfter[partition] = Math.max(receipt.endsAfter[partition] ?? 0, offset + 1);
       }
@@ -96,8 +97,8 @@ function sendOn(connection: Connection, topic: string, messages: Outgoing[], dea
     for (const signal of [deadline, refused]) signal.addEventListener('abort', giveUp);
     producer.on('delivery-report', onReport);
     try {
-      for (const [position, { key, value }] of messages.entries()) {
-        producer.produce(topic, null, value, key, null, position);
+      for (const message of messages) {
+        producer.produce(topic, null, Buffer.from(message.value), message.key, null, message);
       }
     } catch (error) {
       receipt.failure = connection.explain(error as Error);

@@ -8,10 +8,10 @@ export function printer(output: Writable): Publisher {
     open: async () => ({}),
     close: async () => {},
     async send(messages) {
-      const lines = messages.map(({ value }) => `${terminalJson(value.toString())}\n`).join('');
+      const lines = messages.map(({ value }) => `${terminalJson(value)}\n`).join('');
       const failure = await new Promise<Error | null | undefined>((resolve) => output.write(lines, resolve));
       if (failure) throw failure;
-      return { acknowledged: new Set(messages.keys()), endsBefore: {}, endsAfter: {} };
+      return { acknowledged: messages, endsBefore: {}, endsAfter: {} };
     },
   };
 }

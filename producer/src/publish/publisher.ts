@@ -1,14 +1,11 @@
-export interface Outgoing {
-  key: string;
-  value: Buffer;
-}
+import type { Change } from '../changes/change.ts';
 
 /** For each partition, the offset that its next message gets. */
 export type EndOffsets = Record<string, number>;
 
 export interface Receipt {
-  /** The positions of the messages that were acknowledged. Any other may or may not have landed. */
-  acknowledged: Set<number>;
+  /** Any other message may or may not have landed. */
+  acknowledged: Change[];
   endsBefore: EndOffsets;
   endsAfter: EndOffsets;
   /** Set unless all were acknowledged. */
@@ -20,6 +17,6 @@ export interface Publisher {
   /** Connects if need be. Only a new connection reports where the stream ends. */
   open(deadline: AbortSignal): Promise<EndOffsets>;
   /** Resolves once every message has been acknowledged or given up on. */
-  send(messages: Outgoing[], deadline: AbortSignal): Promise<Receipt>;
+  send(messages: Change[], deadline: AbortSignal): Promise<Receipt>;
   close(): Promise<void>;
 }

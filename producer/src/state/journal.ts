@@ -9,7 +9,7 @@ const CHECKSUM_LENGTH = 8;
 
 export class DamagedJournal extends Error {}
 
-export async function* readJournal(path: string): AsyncGenerator<unknown> {
+export async function* readJournal(path: string): AsyncGenerator<string> {
   let unfinished = '';
   let lineNumber = 0;
   for await (const text of createReadStream(path, { encoding: 'utf8', highWaterMark: 2 ** 20 })) {
@@ -21,26 +21,26 @@ export async function* readJournal(path: string): AsyncGenerator<unknown> {
       const json = line.slice(CHECKSUM_LENGTH + 1);
       if (!line.startsWith(`${checksum(json)} `) || !json)
         throw new DamagedJournal(`line ${lineNumber} is damaged`);
-      yield JSON.parse(json);
+      yield json;
     }
   }
 }
 
 /** Returns the bytes added, once they are on the disk. */
-export async function appendToJournal(path: string, entry: unknown): Promise<number> {
-  const line = toLine(entry);
+export async function appendToJournal(path: string, json: string): Promise<number> {
+  const line = toLine(json);
   // Without O_CREAT: if the file has gone, a new one that held only this line would be no state at all.
   await writeFile(path, line, { flag: constants.O_WRONLY | constants.O_APPEND, flush: true });
   return line.length;
 }
 
 /** Replaces the journal all at once, and returns its new size. */
-export async function rewriteJournal(path: string, entries: Iterable<unknown>): Promise<number> {
+export async function rewriteJournal(path: string, entries: Iterable<string>): Promise<number> {
   let sizeBytes = 0;
   const draft = await open(`${path}.new`, 'w');
   try {
-    for (const entry of entries) {
-      const line = toLine(entry);
+    for (const json of entries) {
+      const line = toLine(json);
       await draft.writeFile(line);
       sizeBytes += line.length;
     }
@@ -59,9 +59,10 @@ async function syncFolder(path: string): Promise<void> {
   await folder.sync().finally(() => folder.close());
 }
 
-function toLine(entry: unknown): Buffer {
-  const json = Buffer.from(JSON.stringify(entry));
-  return Buffer.concat([Buffer.from(`${checksum(json)} `), json, Buffer.from('\n')]);
+function toLine(json: string): Buffer {
+  const line = Buffer.from(`${' '.repeat(CHECKSUM_LENGTH)} ${json}\n`);
+  line.write(checksum(line.subarray(CHECKSUM_LENGTH + 1, -1)));
+  return line;
 }
 
 function checksum(json: string | Buffer): string {

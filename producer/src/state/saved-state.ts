@@ -6,7 +6,7 @@ import { Cache, type Step } from '../changes/cache.ts';
 import type { EndOffsets } from '../publish/publisher.ts';
 import { appendToJournal, DamagedJournal, rewriteJournal } from './journal.ts';
 import { lockFolder } from './lock.ts';
-import { ForeignState, restore, snapshot } from './snapshot.ts';
+import { encode, ForeignState, restore, snapshot } from './snapshot.ts';
 import type { State } from './state.ts';
 
 /** The file is rewritten once it has grown by this much, and by twice its snapshot. */
@@ -48,7 +48,8 @@ export class SavedState implements State {
     // If this write fails it may leave half a line, so the one after it must start the file again.
     this.#roomBytes = 0;
     this.#hasWritten = true;
-    if (roomBytes > 0) this.#roomBytes = roomBytes - (await appendToJournal(this.#path, { ...step, ends }));
+    if (roomBytes > 0)
+      this.#roomBytes = roomBytes - (await appendToJournal(this.#path, encode({ ...step, ends })));
     else await this.#writeSnapshot();
   }
 
@@ -72,7 +73,7 @@ export class SavedState implements State {
   async #restore(): Promise<void> {
     try {
       this.#ends = await restore(this.#path, this.cache, this.settings);
-      this.logger.info(`Resuming with ${this.cache.records.size} predictions from ${this.#path}`);
+      this.logger.info(`Resuming with ${this.cache.values.size} predictions from ${this.#path}`);
     } catch (error) {
       if (!(error instanceof DamagedJournal || error instanceof ForeignState)) throw error;
       await this.#setAside(error.message);

@@ -1,4 +1,4 @@
-import type { Settings } from '@headway/common';
+import type { Message, Settings } from '@headway/common';
 import type { Cache, Step } from '../changes/cache.ts';
 import type { EndOffsets } from '../publish/publisher.ts';
 import { DamagedJournal, readJournal } from './journal.ts';
@@ -24,22 +24,37 @@ function streamOf(settings: Settings) {
   };
 }
 
-export function* snapshot(cache: Cache, ends: EndOffsets, settings: Settings): Generator<Entry> {
-  yield { version: FORMAT_VERSION, stream: streamOf(settings) };
-  if (cache.lastBoard) yield { began: cache.lastBoard };
-  const records = [...cache.records.values()];
-  for (let start = 0; start < records.length; start += KEYS_PER_LINE) {
-    const sending = records.slice(start, start + KEYS_PER_LINE);
+/** Values are JSON already, so they go in as they are, not escaped as strings. */
+export function encode(entry: Entry): string {
+  if (!('sending' in entry)) return JSON.stringify(entry);
+  return `{"sending":[${entry.sending.map(({ value }) => value).join()}]}`;
+}
+
+function decode(json: string): Entry {
+  const entry = JSON.parse(json);
+  const sending = entry.sending?.map((message: Message) => ({
+    predictionKey: message.predictionKey,
+    value: JSON.stringify(message),
+  }));
+  return sending ? { sending } : entry;
+}
+
+export function* snapshot(cache: Cache, ends: EndOffsets, settings: Settings): Generator<string> {
+  yield encode({ version: FORMAT_VERSION, stream: streamOf(settings) });
+  if (cache.lastBoard) yield encode({ began: cache.lastBoard });
+  const all = [...cache.values].map(([predictionKey, value]) => ({ predictionKey, value }));
+  for (let start = 0; start < all.length; start += KEYS_PER_LINE) {
+    const sending = all.slice(start, start + KEYS_PER_LINE);
     const acknowledged: [string, string][] = [];
     for (const { predictionKey } of sending) {
       const fingerprint = cache.fingerprints.peek(predictionKey);
       if (fingerprint) acknowledged.push([predictionKey, fingerprint]);
     }
-    yield { sending };
-    yield { acknowledged };
+    yield encode({ sending });
+    yield encode({ acknowledged });
   }
-  if (cache.isFinished) yield { finished: true };
-  yield { sealed: true, ends };
+  if (cache.isFinished) yield encode({ finished: true });
+  yield encode({ sealed: true, ends });
 }
 
 /** Replays the file into an empty cache, and returns where the stream ended when it was last written to. */
@@ -47,7 +62,8 @@ export async function restore(path: string, cache: Cache, settings: Settings): P
   const ends: EndOffsets = {};
   let hasHeader = false;
   let isSealed = false;
-  for await (const entry of readJournal(path) as AsyncIterable<Entry>) {
+  for await (const json of readJournal(path)) {
+    const entry = decode(json);
     if ('version' in entry) {
       checkHeader(entry, streamOf(settings));
       hasHeader = true;

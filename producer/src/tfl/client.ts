@@ -1,23 +1,26 @@
 import { hash } from 'node:crypto';
-import type { Logger, Prediction, Settings } from '@headway/common';
+import type { Logger, Settings } from '@headway/common';
 import { LRUCache } from 'lru-cache';
 import { backoffMs, pause } from '../backoff.ts';
+import type { Row } from '../changes/row.ts';
 import { type ParsedBoard, parseBoard } from './board.ts';
 import { TflError } from './error.ts';
 import { cachedForMs, minGapMs, retryAfterMs } from './pace.ts';
 import { type Answer, boardUrl, checkStatus, request, textOf } from './request.ts';
+import { Shortcut } from './shortcut.ts';
 
-type Outline = Omit<ParsedBoard, 'records'>;
+type Outline = Omit<ParsedBoard, 'rows'>;
 
 export interface Board extends Outline {
   url: string;
   /** A function, because the rows of a repeated board are seldom wanted, and parsing is most of the work. */
-  records(): Prediction[];
+  rows(): Row[];
 }
 
 /** Fetches boards, with retries, no faster than TfL allows. */
 export class TflClient {
   readonly #recent = new LRUCache<string, Outline>({ max: 8 });
+  readonly #shortcut = new Shortcut();
   #notBeforeMs = 0;
 
   constructor(
@@ -61,11 +64,15 @@ export class TflClient {
     const url = boardUrl(this.settings);
     const digest = hash('blake2b512', answer.body);
     const seen = this.#recent.get(digest);
-    if (seen) return { ...seen, url, records: () => parseBoard(textOf(answer)).records };
+    if (seen) return { ...seen, url, rows: () => this.#parse(answer).rows };
 
-    const { records, ...outline } = parseBoard(textOf(answer));
+    const { rows, ...outline } = this.#parse(answer);
     this.#recent.set(digest, outline);
-    return { ...outline, url, records: () => records };
+    return { ...outline, url, rows: () => rows };
+  }
+
+  #parse(answer: Answer): ParsedBoard {
+    return parseBoard(textOf(answer), this.#shortcut);
   }
 
   #holdOff(durationMs: number): void {

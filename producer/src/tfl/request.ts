@@ -59,13 +59,20 @@ export async function request(settings: Settings, signal: AbortSignal): Promise<
 
 export function textOf({ headers, body }: Answer): string {
   try {
-    const options = { maxOutputLength: MAX_BODY_BYTES, chunkSize: 2 ** 20 };
-    const bytes = headers['content-encoding'] === 'gzip' ? gunzipSync(body, options) : body;
+    const bytes = headers['content-encoding'] === 'gzip' ? gunzip(body) : body;
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch (error) {
-    if (error instanceof RangeError) throw new TflError(TOO_LARGE, 'lasting');
+    if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE')
+      throw new TflError(TOO_LARGE, 'lasting');
     throw new TflError(`TfL's answer cannot be read as text: ${(error as Error).message}`);
   }
+}
+
+function gunzip(body: Buffer): Buffer {
+  // gzip ends with the unpacked size. One buffer of that size spares a copy of the whole board.
+  const statedBytes = body.length < 4 ? 0 : body.readUInt32LE(body.length - 4);
+  const chunkSize = Math.min(statedBytes, MAX_BODY_BYTES) + 2 ** 16;
+  return gunzipSync(body, { maxOutputLength: MAX_BODY_BYTES, chunkSize });
 }
 
 export function checkStatus(answer: Answer): void {

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { type Settings, SettingsError } from '@headway/common';
 import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
-import type { Parcel } from '../publish/deliver.ts';
+import type { Change } from '../changes/change.ts';
 import { KafkaError } from '../publish/error.ts';
 import { TflError } from '../tfl/error.ts';
 import type { PollReport } from './watch.ts';
@@ -83,18 +83,18 @@ function defineMetrics(registry: Registry) {
   collectDefaultMetrics({ register: registry });
 
   const recorder = {
-    delivered(landed: Parcel[]) {
+    delivered(landed: Change[]) {
       for (const { fingerprint, key, value } of landed) {
         const kind = fingerprint ? 'upsert' : 'removal';
         messages(kind);
-        bytes(kind, Buffer.byteLength(key) + value.length);
+        bytes(kind, Buffer.byteLength(key) + Buffer.byteLength(value));
       }
     },
     polled(report: PollReport) {
       polls(report.verdict);
       for (const fate of ['published', 'deduped', 'skipped'] as const) rows(fate, report[fate]);
-      if (report.board || report.verdict === 'repeated') clockMs = report.clockMs ?? clockMs;
-      if (report.board) throughAtMs = performance.now();
+      if (report.graceKeys || report.verdict === 'repeated') clockMs = report.clockMs ?? clockMs;
+      if (report.graceKeys) throughAtMs = performance.now();
     },
     failed(error: Error) {
       polls('failed');

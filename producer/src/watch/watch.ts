@@ -1,6 +1,6 @@
-import type { Logger, Settings } from '@headway/common';
+import type { Logger, Prediction, Settings } from '@headway/common';
+import type { Change } from '../changes/change.ts';
 import type { Outcome } from '../pipeline.ts';
-import type { Parcel } from '../publish/deliver.ts';
 import type { Board } from '../tfl/client.ts';
 import type { Metrics } from './metrics.ts';
 
@@ -13,6 +13,8 @@ export interface PollReport extends Outcome, Board {
   deduped: number;
   /** In seconds. */
   elapsed: number;
+  /** The board's usable rows, parsed on demand. */
+  records(): Prediction[];
 }
 
 /** Tells the log and the metrics what the producer does. */
@@ -34,7 +36,7 @@ export class Watch {
     this.logger.info({ url: this.#metrics.url }, `Serving /metrics and /healthz at ${this.#metrics.url}`);
   }
 
-  delivered(landed: Parcel[], sent: number, total: number): void {
+  delivered(landed: Change[], sent: number, total: number): void {
     this.#metrics?.delivered(landed);
     this.#progressAtMs ??= performance.now();
     if (sent === total || performance.now() - this.#progressAtMs < PROGRESS_EVERY_MS) return;
@@ -48,14 +50,15 @@ export class Watch {
     const deduped = fetched - skipped - published;
     const elapsed = Math.round(elapsedMs) / 1000;
     const figures = { iter, fetched, published, deduped, removed, elapsed, skipped, verdict };
-    const report = { ...board, ...outcome, ...figures };
+    const records = () => board.rows().map(({ json }) => JSON.parse(json));
+    const report = { ...board, ...outcome, ...figures, records };
     this.#progressAtMs = undefined;
     this.#metrics?.polled(report);
     this.#remarkOn(report);
     this.logger.info(
       figures,
       `[POLL] iter=${iter} fetched=${fetched} published=${published} deduped=${deduped} removed=${removed} ` +
-        `elapsed=${elapsed.toFixed(2)}s${skipped ? ` skipped=${skipped}` : ''}${outcome.board ? '' : ` (${verdict})`}`,
+        `elapsed=${elapsed.toFixed(2)}s${skipped ? ` skipped=${skipped}` : ''}${outcome.graceKeys ? '' : ` (${verdict})`}`,
     );
     return report;
   }
@@ -84,7 +87,7 @@ export class Watch {
     await this.#metrics?.close();
   }
 
-  #remarkOn({ verdict, board, clockMs = 0, skipped }: PollReport): void {
+  #remarkOn({ verdict, clockMs = 0, fetched, skipped }: PollReport): void {
     const { DEDUP_MAX_IDS } = this.settings;
     if (this.#failures > 0) this.logger.info(`Working again after ${this.#failures} failed poll(s)`);
     this.#failures = 0;
@@ -96,16 +99,16 @@ export class Watch {
     }
     if (verdict === 'empty')
       this.#warnSparingly('empty', 'TfL sent an empty board. Nothing is removed for it.');
-    if (board && skipped > 0) {
+    if (skipped > 0) {
       this.#warnSparingly(
         'skipped',
         `Skipped ${skipped} row(s): not a record, without an identity, or too large`,
       );
     }
-    if (board && board.rows.length > DEDUP_MAX_IDS) {
+    if (fetched - skipped > DEDUP_MAX_IDS) {
       this.#warnSparingly(
         'cache',
-        `The cache is too small: the board has ${board.rows.length} rows and DEDUP_MAX_IDS is ${DEDUP_MAX_IDS}. ` +
+        `The cache is too small: the board has ${fetched - skipped} rows and DEDUP_MAX_IDS is ${DEDUP_MAX_IDS}. ` +
           'The rows that do not fit are published on every fresh board.',
       );
     }
