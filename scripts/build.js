@@ -1,10 +1,21 @@
 // Bundles the workspaces into dist/, which is what the package ships. Third-party code stays outside.
 import { readFile, rm } from 'node:fs/promises';
-import { fileURLToPath } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
+import { tsImport } from 'tsx/esm/api';
 
 const root = new URL('..', import.meta.url);
 const manifest = JSON.parse(await readFile(new URL('package.json', root), 'utf8'));
+
+// From source, the console's page is bundled when it is first asked for. The package holds the result instead.
+const prebuiltPage = {
+  name: 'prebuilt-page',
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /console[\\/]bundle-page\.ts$/ }, async ({ path }) => {
+      const { bundlePage } = await tsImport(pathToFileURL(path).href, import.meta.url);
+      return { contents: `export const bundlePage = async () => (${JSON.stringify(await bundlePage())});` };
+    }),
+};
 
 await rm(new URL('dist', root), { recursive: true, force: true });
 await build({
@@ -18,5 +29,6 @@ await build({
   platform: 'node',
   target: 'node20.19',
   external: Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }),
+  plugins: [prebuiltPage],
   logLevel: 'warning',
 });

@@ -1,4 +1,5 @@
 import type { FastifyInstance } from 'fastify';
+import { registerConsole } from '../console/index.ts';
 import { StreamingError } from '../streams/index.ts';
 import { clientRoutes } from './routes/clients.ts';
 import { clockRoutes } from './routes/clock.ts';
@@ -20,12 +21,15 @@ export function registerControl(app: FastifyInstance, emulator: Controlled): voi
     async (control) => {
       // There is no terse answer of OCI's to imitate here, so the caller gets the explanation.
       control.setErrorHandler((error) => {
-        throw error instanceof StreamingError ? new StreamingError(error.kind, error.explanation) : error;
+        if (error instanceof StreamingError) error.message = error.explanation;
+        throw error;
       });
       for (const addRoutes of ROUTES) addRoutes(control, emulator);
     },
     { prefix: '/_emulator' },
   );
+
+  registerConsole(app);
 
   app.get('/metrics', async (_, reply) => {
     const { renderMetrics, METRICS_CONTENT_TYPE } = await import('./metrics.ts');

@@ -11,6 +11,8 @@ import { figuresOf, type StreamFigures } from './figures.ts';
 
 export interface StreamOverview extends StreamFigures {
   id: string;
+  /** Unlike `id`, it is new after a reset. */
+  uuid: string;
   name: string;
   settings: SettingsObject;
 }
@@ -55,6 +57,7 @@ function streamsIn(service: Service, poolId: string): StreamOverview[] {
     .sort((a, b) => a.name.localeCompare(b.name))
     .map((stream) => ({
       id: stream.id,
+      uuid: stream.uuid,
       name: stream.name,
       settings: service.settings.get(stream.id),
       ...figuresOf(service, stream),

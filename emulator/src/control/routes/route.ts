@@ -4,11 +4,9 @@ import type { Service } from '../../streams/index.ts';
 /** The emulator, as its control routes see it. */
 export interface Controlled {
   service: Service;
-  caPem: string;
-  /** Whether both ports serve. */
-  isReady(): boolean;
+  caPem(): Promise<string>;
   /** The variables of a ready `.env`, for a caller that reached us at `httpHost`. */
-  clientSettings(poolName: string | undefined, httpHost: string): Record<string, string>;
+  clientSettings(poolName: string | undefined, httpHost: string): Promise<Record<string, string>>;
 }
 
 export interface ById {
