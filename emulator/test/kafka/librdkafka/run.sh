@@ -15,7 +15,7 @@ if [ ! -x "$LIBRDKAFKA_DIR/tests/test-runner" ]; then
     cd "$LIBRDKAFKA_DIR"
     # The library is there already if the client was compiled on this machine.
     [ -f src/librdkafka.a ] || { ./configure --no-download && make libs; }
-    make -C tests build CPPFLAGS='-O0 -fPIC -w'
+    make -C tests build CPPFLAGS="-O0 -fPIC -w -I$PWD/src"
   ) >"$LIBRDKAFKA_DIR/build.log" 2>&1 || { tail -n 30 "$LIBRDKAFKA_DIR/build.log"; exit 1; }
 fi
 

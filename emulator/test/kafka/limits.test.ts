@@ -1,0 +1,100 @@
+import { randomBytes } from 'node:crypto';
+import { CompressionTypes } from 'kafkajs';
+import { expect, test } from 'vitest';
+import { eventually, startBroker, storedValues, TOPIC } from './support/broker.ts';
+import { collect, confluent, FROM_START, kafkajs, refusalOf, send, watchThrottles } from './support/clients.ts';
+
+const MIB = 1024 * 1024;
+
+test('a message may have 1 MiB and a key 256 bytes, and no more', async () => {
+  const { env, log } = await startBroker();
+  const producer = await kafkajs(env).producer();
+  const write = (keyBytes, valueBytes) =>
+    producer.send({ topic: TOPIC, messages: [{ key: 'k'.repeat(keyBytes), value: 'v'.repeat(valueBytes) }] });
+  expect(await refusalOf(write(256, MIB - 255))).toBe('MESSAGE_TOO_LARGE');
+  expect(await refusalOf(write(257, 1))).toBe('MESSAGE_TOO_LARGE');
+  expect(log()).toMatch(/1048577 bytes.*key has 257 bytes/s);
+  expect(await write(256, MIB - 256)).toMatchObject([{ baseOffset: '0' }]);
+});
+
+test("a request's 1 MiB counts all of its partitions, uncompressed", async () => {
+  const { env } = await startBroker({ partitions: 2 });
+  const messages = [0, 1].map((partition) => ({ partition, value: 'v'.repeat(600_000) }));
+  const sent = (await kafkajs(env).producer()).send({ topic: TOPIC, messages, compression: CompressionTypes.GZIP });
+  expect(await refusalOf(sent)).toBe('MESSAGE_TOO_LARGE');
+  expect(await storedValues(env)).toEqual([]);
+});
+
+test.for([
+  ['oci', true],
+  ['open', false],
+])('under %s, writing far more than 1 MB a second is throttled: %s', async ([profile, isThrottled]) => {
+  const { env, log } = await startBroker({ profile });
+  const { client, throttles } = watchThrottles(env);
+  const producer = await client.producer();
+  const value = randomBytes(500_000);
+  for (let count = 0; count < 20 && throttles.length === 0; count++) await send(producer, value);
+  expect(throttles.length > 0).toBe(isThrottled);
+  expect(log().includes('more than 1 MB a second')).toBe(isThrottled);
+});
+
+test('more than 5 gets, heartbeats, commits or look-ups a second are throttled', async () => {
+  const { env, log } = await startBroker();
+  const { client, throttles } = watchThrottles(env);
+  const consumer = await client.consumer({ maxWaitTimeInMs: 1, heartbeatInterval: 1 });
+  await collect(consumer, FROM_START);
+  await eventually(() => throttles).toEqual(expect.arrayContaining(['Fetch', 'Heartbeat']));
+  while (!throttles.includes('OffsetCommit')) await consumer.commitOffsets([{ topic: TOPIC, partition: 0, offset: '0' }]);
+  const admin = await client.admin();
+  while (!throttles.includes('ListOffsets')) await admin.fetchTopicOffsets(TOPIC);
+  while (!throttles.includes('OffsetFetch')) await admin.fetchOffsets({ groupId: 'other' });
+  for (const call of ['get', 'heartbeat', 'commit', 'cursor', 'group']) expect(log()).toContain(`5 ${call} calls a second`);
+});
+
+test('admin calls are throttled after a burst of 100', async () => {
+  const { client, throttles } = watchThrottles((await startBroker()).env);
+  const admin = await client.admin();
+  let calls = 0;
+  for (; throttles.length === 0; calls++) await admin.listGroups();
+  expect(calls).toBeGreaterThan(100);
+});
+
+test("a stream's 51st group is refused", async () => {
+  const { env, log } = await startBroker();
+  const join = async (groupId) => {
+    const consumer = await kafkajs(env).consumer({ groupId });
+    const crashed = new Promise((resolve) => consumer.on(consumer.events.CRASH, ({ payload }) => resolve(payload.error)));
+    const joined = new Promise((resolve) => consumer.on(consumer.events.GROUP_JOIN, () => resolve('joined')));
+    await collect(consumer);
+    const outcome = await Promise.race([crashed, joined]);
+    await consumer.disconnect();
+    return outcome;
+  };
+  const outcomes = await Promise.all(Array.from({ length: 51 }, (_, index) => join(`group-${index}`)));
+  const refused = outcomes.filter((outcome) => outcome !== 'joined');
+  expect(await Promise.all(refused.map((error) => refusalOf(Promise.reject(error))))).toEqual(['POLICY_VIOLATION']);
+  expect(log()).toContain('has 50 groups');
+});
+
+test("a tenancy's 51st partition, and retention outside 24 to 168 hours, are refused", async () => {
+  const { env, log } = await startBroker();
+  const admin = await kafkajs(env).admin();
+  const create = (topic) => admin.createTopics({ topics: [{ topic: 'new', ...topic }] });
+  expect(await refusalOf(create({ numPartitions: 50 }))).toBe('POLICY_VIOLATION');
+  expect(log()).toContain('may have 50 partitions');
+  expect(await refusalOf(create({ configEntries: [{ name: 'retention.ms', value: '3600000' }] }))).toBe('INVALID_CONFIG');
+  expect(await create({ numPartitions: 49 })).toBe(true);
+});
+
+test('a consumer that is behind retention goes on from the oldest message left', async () => {
+  const { emulator, env } = await startBroker();
+  const producer = await kafkajs(env).producer();
+  await send(producer, 'old');
+  await emulator.clock.advance(23 * 3_600_000);
+  await send(producer, 'new');
+  const consumer = await confluent(env).consumer();
+  await consumer.commitOffsets([{ topic: TOPIC, partition: 0, offset: '0' }]);
+  await emulator.clock.advance(2 * 3_600_000);
+  const received = await collect(consumer);
+  await eventually(() => received.map(({ value }) => String(value))).toEqual(['new']);
+});

@@ -1,0 +1,60 @@
+import { expect, test } from 'vitest';
+import { startBroker, TOPIC } from './support/broker.ts';
+import { kafkajs, refusalOf } from './support/clients.ts';
+
+const TOKEN = 'tok#en(1)';
+
+test.for([
+  ['user', TOKEN, '1 part(s)'],
+  ['tenancy/POOL', TOKEN, '2 part(s)'],
+  ['tenancy//POOL', TOKEN, 'The user in the username is empty'],
+  ['ocid1.tenancy.oc1..a/user/POOL', TOKEN, "the tenancy's name, not its OCID"],
+  ['tenancy/user/STREAM', TOKEN, "ends in a stream's OCID"],
+  ['tenancy/user/pool', TOKEN, "must end in the stream pool's OCID"],
+  ['tenancy/user/ocid1.streampool.oc1.gone', TOKEN, 'no such stream pool'],
+  ['tenancy/user/POOL', 'tok', 'the password is not the auth token'],
+  ['tenancy/user/POOL', '', 'The password is empty'],
+  [TOKEN, 'tenancy/user/POOL', '1 part(s)'],
+])('%s with the password "%s" is told only that it failed, and the log says: %s', async ([form, password, why]) => {
+  const { env, log } = await startBroker({ authToken: TOKEN });
+  const username = form.replace('POOL', env.KAFKA_USERNAME.split('/').at(-1)).replace('STREAM', env.OCI_STREAM_ID);
+  const client = kafkajs({ ...env, KAFKA_USERNAME: username, KAFKA_PASSWORD: password });
+  await expect(client.admin()).rejects.toThrow(/: Authentication failed$/);
+  expect(log()).toContain(why);
+  expect(log()).not.toContain(TOKEN);
+});
+
+test('the pool in the username, with or without a domain, decides which topics there are', async () => {
+  const { emulator, env } = await startBroker({ streams: [`pool/${TOPIC}:1`, 'other/secrets:1'] });
+  const KAFKA_USERNAME = `tenancy/domain/me@example.com/${emulator.env('other').KAFKA_USERNAME.split('/').at(-1)}`;
+  expect(await (await kafkajs(env).admin()).listTopics()).toEqual([TOPIC]);
+  expect(await (await kafkajs({ ...env, KAFKA_USERNAME }).admin()).listTopics()).toEqual(['secrets']);
+});
+
+test('a mechanism other than PLAIN is refused and explained', async () => {
+  const { env, log } = await startBroker();
+  const sasl = { mechanism: 'scram-sha-512', username: 'u', password: 'p' };
+  expect(await refusalOf(kafkajs(env, { sasl }).admin())).toBe('UNSUPPORTED_SASL_MECHANISM');
+  expect(log()).toContain('sasl.mechanism=PLAIN');
+});
+
+test.for([{ profile: 'oci' }, { profile: 'open', authToken: TOKEN }])(
+  'with %j a request before login closes the connection',
+  async (options) => {
+    const { env, log } = await startBroker(options);
+    const admin = await kafkajs(env, { sasl: undefined }).admin();
+    expect(await refusalOf(admin.listTopics())).toMatch(/Closed connection/);
+    expect(log()).toContain('before logging in');
+  },
+);
+
+test('under open a plain connection with no login gets the default pool', async () => {
+  const { env } = await startBroker({ profile: 'open', streams: [`pool/${TOPIC}:1`, 'DefaultPool/mine:1'] });
+  expect(await (await kafkajs(env, { sasl: undefined, ssl: false }).admin()).listTopics()).toEqual(['mine']);
+});
+
+test('a client that does not trust the CA is pointed to it in the log', async () => {
+  const { env, log } = await startBroker();
+  await expect(kafkajs(env, { ssl: true }).admin()).rejects.toThrow(/certificate/);
+  await expect.poll(log).toContain('ca.pem');
+});
