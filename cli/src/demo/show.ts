@@ -1,0 +1,56 @@
+import type { PollReport } from '@headway/producer';
+import { type DemoConsumer, GROUP } from './consumer.ts';
+import { ExpectedBoard } from './expected-board.ts';
+import { counted, figure, say, styled } from './screen.ts';
+
+/** What happens on the screen after each poll, and the totals for the summary. */
+export class Show {
+  readonly expected = new ExpectedBoard();
+  readonly totals = { polls: 0, fetched: 0, published: 0, removed: 0 };
+
+  constructor(
+    private readonly consumer: DemoConsumer,
+    private readonly signal: AbortSignal,
+    private readonly plannedPolls = Number.POSITIVE_INFINITY,
+  ) {}
+
+  async afterPoll({ iter, fetched, published, removed, records }: PollReport): Promise<void> {
+    const { consumer, totals, signal } = this;
+    this.expected.apply(records());
+    totals.polls++;
+    totals.fetched += fetched;
+    totals.published += published;
+    totals.removed += removed;
+
+    const sent = totals.published + totals.removed;
+    if (consumer.isRunning) await consumer.catchUp(sent, signal);
+    else await this.#resume(sent);
+    if (signal.aborted) return;
+    await consumer.changes.show(signal);
+
+    if (iter === Math.floor(this.plannedPolls / 2)) {
+      await consumer.stop();
+      announce('The consumer commits and stops. The producer goes on without it.');
+    }
+  }
+
+  async #resume(sent: number): Promise<void> {
+    const { consumer } = this;
+    announce(
+      `A new consumer joins the group "${GROUP}", with ${counted(sent - consumer.consumed, 'message')} waiting.`,
+    );
+    consumer.start();
+    await consumer.catchUp(sent, this.signal);
+    if (!consumer.resumedAt) return;
+    const { partition, offset } = consumer.resumedAt;
+    const isExact = consumer.repeats === 0 && consumer.consumed >= sent;
+    announce(
+      `It resumed at offset ${figure(offset)} of partition ${partition}` +
+        (isExact ? ': none skipped, none repeated.' : '.'),
+    );
+  }
+}
+
+function announce(text: string): void {
+  say(styled('magenta', `  » ${text}`));
+}

@@ -1,0 +1,84 @@
+import { loadVariables, parseSettings, terminalText, type Variables } from '@headway/common';
+import { replayFiles, startSimulator } from '@headway/simulator';
+import { counted, figure } from './screen.ts';
+
+const STOPS = 500;
+const BUSES_PER_STOP = 4;
+const POLL_INTERVAL_SEC = '2';
+/** OCI takes 1 MB a second on a partition, and London's first board is about 15 MB. */
+const LIVE_PARTITIONS = 10;
+/** All that --live takes from the user's settings. Their broker and their saved state are never touched. */
+const LIVE_VARIABLES = /^TFL_/;
+
+const TFL_CREDIT = [
+  'Powered by TfL Open Data. Contains OS data © Crown copyright and database rights',
+  '2016 and Geomni UK Map data © and database rights [2019].',
+];
+
+export interface DemoFlags {
+  polls?: number;
+  replay?: string;
+  live?: boolean;
+  dotenv?: string;
+}
+
+/** Where the boards come from. */
+export interface Source {
+  description: string[];
+  /** The lines that must be shown with its data. */
+  credit: string[];
+  variables: Variables;
+  partitions: number;
+  /** How many boards it has, if it has an end. */
+  polls?: number;
+  close(): Promise<void>;
+}
+
+export async function openSource({ live, replay, dotenv }: DemoFlags): Promise<Source> {
+  if (live) return liveSource(dotenv);
+  return replay === undefined ? simulatedSource() : replayedSource(replay);
+}
+
+async function simulatedSource(): Promise<Source> {
+  const { url, close } = await startSimulator({ size: STOPS, requestsPerBoard: 1 });
+  return {
+    description: [
+      `Simulated buses, not TfL's data: ${figure(STOPS * BUSES_PER_STOP)} predictions at ${STOPS} stops.`,
+      `A fresh board comes every ${POLL_INTERVAL_SEC} s, and stands for 30 s of traffic.`,
+    ],
+    credit: [],
+    variables: { TFL_BASE_URL: url, TFL_COUNT: `${BUSES_PER_STOP}`, POLL_INTERVAL_SEC },
+    partitions: 1,
+    close,
+  };
+}
+
+async function replayedSource(replayDir: string): Promise<Source> {
+  const polls = replayFiles(replayDir).length;
+  const { url, close } = await startSimulator({ replayDir });
+  return {
+    description: [`${counted(polls, 'saved response')} in ${terminalText(replayDir)}`],
+    credit: TFL_CREDIT,
+    // A retry would take the next file, and so hide a broken one.
+    variables: { TFL_BASE_URL: url, TFL_RETRIES: '0', POLL_INTERVAL_SEC },
+    partitions: 1,
+    polls,
+    close,
+  };
+}
+
+function liveSource(dotenv?: string): Source {
+  const entries = Object.entries(loadVariables(dotenv));
+  const variables = Object.fromEntries(entries.filter(([name]) => LIVE_VARIABLES.test(name)));
+  const { TFL_BASE_URL, TFL_MODE } = parseSettings(variables);
+  return {
+    description: [
+      `Live ${TFL_MODE} arrivals from ${terminalText(TFL_BASE_URL)}`,
+      "Polls wait for TfL's cache, so they can be a minute apart.",
+    ],
+    credit: TFL_CREDIT,
+    variables,
+    partitions: LIVE_PARTITIONS,
+    close: async () => {},
+  };
+}
