@@ -78,7 +78,6 @@ async function start(
   registerRest(app, { service, bootstrapServers });
   registerControl(app, {
     service,
-    isReady: () => true,
     caPem: async () => (await certificates()).caPem,
     async clientSettings(pool, httpHost) {
       const endpoint = new URL(`http://${httpHost}`);

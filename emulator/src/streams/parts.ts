@@ -68,7 +68,7 @@ export async function assembleParts({ folder, profile, logger, realNowMs = Date.
   const heads = new Heads(ledgers.extensions, partitions, clock, events);
 
   const members = new Members();
-  const deliveries = new Deliveries(ledgers.extensions, clock);
+  const deliveries = new Deliveries(ledgers.extensions, clock, events);
   const groups: Groups = new Groups(ledgers.groups, {
     limits,
     clock,

@@ -36,7 +36,8 @@ export async function openService(options: ServiceOptions): Promise<Service> {
 
   for (const stream of catalog.activeStreams()) {
     await partitions.open(stream);
-    await parts.idempotentPuts.recover(stream);
+    // A full disk must not stop the start. A retry of such a put looks for itself.
+    await parts.idempotentPuts.recover(stream).catch((error: Error) => parts.logger.warn(error.message));
   }
   if (!catalog.table('secrets').has('cursor')) await catalog.change((draft) => draftFirstRows(parts, draft));
   await createFixtures();

@@ -1,5 +1,6 @@
 import type { Stream } from '../catalog/resources.ts';
 import type { Clock } from '../clock.ts';
+import type { Events } from '../events.ts';
 import { KeyedQueue } from '../queue.ts';
 import type { Attempt, ExtensionLedger, FailureReason } from '../stored.ts';
 
@@ -20,14 +21,18 @@ export interface Abandonment {
 export class Deliveries {
   readonly #queue = new KeyedQueue();
   /** An attempt from before this is pending from an earlier run. */
-  readonly #startedAtMs: number;
+  #startedAtMs: number;
   #lastId = 0;
 
   constructor(
     private readonly ledger: ExtensionLedger,
     private readonly clock: Clock,
+    events: Events,
   ) {
     this.#startedAtMs = clock.now();
+    events.on('reset', () => {
+      this.#startedAtMs = clock.now();
+    });
   }
 
   isOn(stream: Stream): boolean {
