@@ -76,10 +76,10 @@ function requestId(request?: IncomingMessage): string {
   return `${callerId}/${newId()}/${newId()}`;
 }
 
-/** The SDKs send a commit with a JSON content type and no body. */
+/** Oracle's TypeScript SDK sends no body where it means `{}`. */
 function parseJson(body: Buffer): unknown {
   try {
-    return body.length === 0 ? undefined : JSON.parse(new TextDecoder().decode(body));
+    return body.length === 0 ? {} : JSON.parse(new TextDecoder().decode(body));
   } catch {
     throw unparsableBody('The body is not valid JSON.');
   }
