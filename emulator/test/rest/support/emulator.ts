@@ -1,0 +1,15 @@
+import { vi } from 'vitest';
+import { emulatorForTest } from '../../support/emulator.ts';
+import { connect } from './sdk.ts';
+
+/** Leaves `clock.advance` as the only way that time passes, so rates and timeouts are exact. */
+export function stopRealTime() {
+  vi.setSystemTime(Date.now());
+}
+
+/** An emulator for one test, with Oracle's clients aimed at it. */
+export async function emulatorWithSdk({ retries, ...options } = {}) {
+  stopRealTime();
+  const emulator = await emulatorForTest({ ephemeral: !options.dataDir, ...options });
+  return { emulator, oci: connect({ endpoint: emulator.endpoint, retries }) };
+}
