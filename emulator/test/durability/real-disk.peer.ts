@@ -1,0 +1,70 @@
+import { execFileSync } from 'node:child_process';
+import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { temporaryFolder } from '../log/support/logs.ts';
+import { clientsOf, messagesIn, toBase64 } from './clients.ts';
+import { spawnEmulator } from './emulator-process.ts';
+
+async function started(dataDir: string) {
+  const emulator = spawnEmulator(dataDir, ['--stream', 'events:1']);
+  onTestFinished(() => void emulator.stop('SIGKILL'));
+  const clients = clientsOf(await emulator.ready);
+  const [{ stream_id: streamId }] = await clients.control('GET', 'streams');
+  const producer = clients.kafka.producer();
+  await producer.connect();
+  onTestFinished(() => producer.disconnect());
+  return {
+    ...emulator,
+    put: (value: string) =>
+      clients.rest.putMessages({ streamId, putMessagesDetails: { messages: [{ value: toBase64(value) }] } }),
+    produce: (value: string) => producer.send({ topic: 'events', messages: [{ value }] }),
+    async read() {
+      const read = [];
+      for await (const { offset, value } of messagesIn(clients, streamId, 0)) read.push([offset, value]);
+      return read;
+    },
+  };
+}
+
+test('when the kernel takes only part of a write, clients get an error, and service resumes with room', async () => {
+  const dataDir = join(await temporaryFolder(), 'data');
+  const emulator = await started(dataDir);
+  await emulator.put('before');
+  // A cap on the size of files cuts a write short as a full disk does, and needs no privilege.
+  const capFiles = (size: string) => execFileSync('prlimit', [`--pid=${emulator.pid}`, `--fsize=${size}:`]);
+  capFiles('5000');
+  await expect(emulator.put('x'.repeat(9000))).rejects.toMatchObject({ statusCode: 500 });
+  await expect(emulator.produce('x'.repeat(9000))).rejects.toThrow(/disk error/i);
+  expect(await emulator.read()).toEqual([[0, 'before']]);
+  expect(emulator.complaints.join()).toMatch(/\.segment: EFBIG/);
+
+  capFiles('unlimited');
+  await emulator.produce('after');
+  await emulator.stop('SIGKILL');
+  expect(await (await started(dataDir)).read()).toEqual([
+    [0, 'before'],
+    [1, 'after'],
+  ]);
+});
+
+test('a second emulator is refused, and damage is named in the log and never served', async () => {
+  const dataDir = join(await temporaryFolder(), 'data');
+  const first = await started(dataDir);
+  await expect(spawnEmulator(dataDir).ready).rejects.toThrow(`Another emulator is using ${dataDir}`);
+  await first.put('precious');
+  expect(await first.stop('SIGTERM')).toBe(0);
+
+  const names = await readdir(join(dataDir, 'logs'), { recursive: true });
+  const path = join(
+    dataDir,
+    'logs',
+    names.find((name) => name.endsWith('.segment')),
+  );
+  const damaged = (await readFile(path, 'latin1')).replace('precious', 'specious');
+  await writeFile(path, damaged, 'latin1');
+  const second = await started(dataDir);
+  await expect(second.read()).rejects.toMatchObject({ statusCode: 500 });
+  await expect.poll(() => second.complaints.join()).toContain(`${path} is damaged`);
+  expect(await readFile(path, 'latin1')).toBe(damaged);
+});
