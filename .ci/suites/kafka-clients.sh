@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # The Kafka clients that npm does not have.
 need_debian kcat golang-go golang-github-shopify-sarama-dev
-need_conda kafka-python python=3.11 python-confluent-kafka kafka-python aiokafka
+need_conda kafka-python python=3.10 python-confluent-kafka kafka-python aiokafka=0.10
 GO111MODULE=off GOPATH=/usr/share/gocode CGO_CFLAGS=-w go build -o "$PEERS_DIR/sarama-example" docs/clients/sarama.go
 peer_tests emulator/test/kafka

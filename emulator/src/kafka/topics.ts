@@ -10,7 +10,8 @@ export function topicIdOf(stream: Stream): string {
 }
 
 export function topicWithId(session: Session, id: string): Stream | undefined {
-  return session.broker.service.streams.topicsOf(session.pool()).find((stream) => topicIdOf(stream) === id);
+  const uuid = id.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+  return session.broker.service.streams.topicsOf(session.pool()).find((stream) => stream.uuid === uuid);
 }
 
 export function unknownTopicId(): KafkaRefusal {

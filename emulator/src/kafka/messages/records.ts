@@ -12,6 +12,8 @@ import {
   records,
   string,
   struct,
+  uuid,
+  NO_UUID,
 } from '../wire/types.ts';
 import { errorCode, errorMessage, throttleTimeMs } from './shared-fields.ts';
 
@@ -57,10 +59,13 @@ export const InitProducerId = message({
   response: { throttleTimeMs, errorCode, producerId: int64.or(-1), producerEpoch: int16.or(-1) },
 });
 
+// @platformatic/kafka fetches by id whenever Metadata gives one, so it needs version 13.
+const fetchedTopic = { name: string.until(12), id: uuid.since(13).or(NO_UUID) };
+
 export const Fetch = message({
   name: 'Fetch',
   key: 1,
-  versions: [4, 12],
+  versions: [4, 13],
   flexibleSince: 12,
   request: {
     replicaId: int32,
@@ -71,7 +76,7 @@ export const Fetch = message({
     sessionId: int32.since(7),
     sessionEpoch: int32.since(7).or(-1),
     topics: list({
-      name: string,
+      ...fetchedTopic,
       partitions: list({
         index: int32,
         currentLeaderEpoch: int32.since(9).or(-1),
@@ -81,7 +86,7 @@ export const Fetch = message({
         maxBytes: int32,
       }),
     }),
-    forgottenTopics: list({ name: string, partitions: array(int32) }).since(7),
+    forgottenTopics: list({ ...fetchedTopic, partitions: array(int32) }).since(7),
     rackId: string.since(11),
   },
   response: {
@@ -89,7 +94,7 @@ export const Fetch = message({
     errorCode: errorCode.since(7),
     sessionId: int32.since(7).or(0),
     topics: list({
-      name: string,
+      ...fetchedTopic,
       partitions: list({
         index: int32,
         errorCode,

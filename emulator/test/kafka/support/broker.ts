@@ -1,17 +1,28 @@
 import { pino } from 'pino';
 import { expect, onTestFinished } from 'vitest';
-import { startEmulator } from '../../../src/index.ts';
+import { openCertificates, startKafka } from '../../../src/kafka/index.ts';
+import { emulatorForTest } from '../../support/emulator.ts';
+import { openTestService } from '../../support/service.ts';
 
 export const TOPIC = 'events';
 
 /** An emulator with one stream, and what it has logged. */
 export async function startBroker({ pool = 'pool', partitions = 1, ...options } = {}) {
   const lines = [];
-  const logger = pino({}, { write: (line) => lines.push(JSON.parse(line).msg) });
+  const logger = pino({}, { write: (line) => lines.push(JSON.parse(line)) });
   const streams = [`${pool}/${TOPIC}:${partitions}`];
-  const emulator = await startEmulator({ ephemeral: !options.dataDir, streams, logger, ...options });
-  onTestFinished(() => emulator.close());
-  return { emulator, env: emulator.env(pool), log: () => lines.join('\n') };
+  const emulator = await emulatorForTest({ streams, logger, ...options });
+  return { emulator, env: emulator.env(pool), log: () => lines.map(({ msg }) => msg).join('\n'), failures: () => lines.filter(({ kind }) => kind === 'failure') };
+}
+
+/** The Kafka endpoint alone, which also tells its external port. */
+export async function startEndpoint({ profile, external }) {
+  const { service, stream, folder } = await openTestService({ profile });
+  const certificates = await openCertificates(folder, ['emulator']);
+  const kafka = await startKafka({ service, host: '127.0.0.1', port: 0, certificates: async () => certificates, external });
+  onTestFinished(() => kafka.close());
+  const login = { KAFKA_USERNAME: `tenancy/user/${stream.poolId}`, KAFKA_PASSWORD: 'any' };
+  return { kafka, env: { ...login, KAFKA_SSL_CA_LOCATION: certificates.caPath } };
 }
 
 /** Partition 0 as a REST client reads it. */

@@ -10,7 +10,10 @@ import { crcOf } from '../../../src/log/batches/header.ts';
 import { encodeBatch } from '../../../src/log/index.ts';
 import { startBroker, TOPIC } from './broker.ts';
 
-export function requestBytes(message, request, { version = message.lastVersion, correlationId = 0 } = {}) {
+/** The newest, but for the Fetch that wants topic ids. */
+const versionOf = (message) => Math.min(message.lastVersion, 12);
+
+export function requestBytes(message, request, { version = versionOf(message), correlationId = 0 } = {}) {
   const pieces = frame((writer) => {
     requestHeader.write(writer, { apiKey: message.key, version, correlationId, clientId: 'raw' });
     if (message.isFlexible(version)) writer.unsignedVarint(0);
@@ -27,7 +30,7 @@ export async function connectRaw(port) {
   const connection = new Connection(socket);
 
   /** Undefined if the broker hangs up instead. */
-  async function reply(message, version = message.lastVersion) {
+  async function reply(message, version = versionOf(message)) {
     const bytes = await connection.nextFrame(Infinity);
     if (!bytes) return undefined;
     const reader = new Reader(bytes);
