@@ -38,7 +38,8 @@ export async function consume(options: ConsumeOptions): Promise<number> {
       batchSize = nextBatchSize(batchSize, (performance.now() - startMs) / batch.length);
     }
   } catch (error) {
-    if (!signal.aborted || (error as Error).name !== 'AbortError') throw error;
+    const isStop = signal.aborted && (error === signal.reason || (error as Error).name === 'AbortError');
+    if (!isStop) throw error;
   } finally {
     await reader?.close();
   }

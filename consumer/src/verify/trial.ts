@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Membership, ReaderContext, Standing } from '../group-reader.ts';
 import type { Via } from '../stream-message.ts';
 import type { Step } from './history.ts';
+import type { FindingKind } from './judge/anomaly.ts';
 import { judge } from './judge/judge.ts';
 import { acknowledgedIn } from './judge/log-checks.ts';
 import { Member, type MemberCommand } from './members/member.ts';
@@ -12,6 +13,7 @@ import type { Venue } from './venue.ts';
 const MESSAGES_PER_WRITE = 24;
 const KEY_COUNT = 12;
 const WRITE_ATTEMPTS = 8;
+const COMMIT_ATTEMPTS = 10;
 const RESEND_PAUSE_MS = 500;
 /** Small and odd, so that commits fall inside the batches that the service stored. */
 const SMALL_BATCH = 5;
@@ -87,15 +89,15 @@ export class Trial {
   /** Reads and commits a part of what there is. */
   async consumeSome(member: Member): Promise<void> {
     const hasWaitedFor = this.dryTimer([member]);
-    let commitCount = 0;
-    while (commitCount < 2) {
-      if ((await member.read(SMALL_BATCH)) > 0)
-        commitCount += Number((await member.commit()) === 'acknowledged');
+    const commits = { acknowledged: 0, refused: 0, unknown: 0 };
+    while (commits.acknowledged < 2 && commits.refused + commits.unknown < COMMIT_ATTEMPTS) {
+      if ((await member.read(SMALL_BATCH)) > 0) commits[await member.commit()]++;
       else if (await hasWaitedFor(PATIENCE_MS)) break;
     }
     // Otherwise a service that refused every commit would pass.
-    if (commitCount === 0)
-      throw new Error(`Member ${member.name} reached the end with no commit acknowledged`);
+    if (commits.acknowledged === 0 && commits.refused + commits.unknown > 0) {
+      throw new Error(`None of member ${member.name}'s commits was acknowledged`);
+    }
     await member.checkPosition();
   }
 
@@ -109,8 +111,14 @@ export class Trial {
     const { history } = this.setup;
     const drained: Step = { type: 'drained', group: members[0].group };
     const hasWaitedFor = this.dryTimer(members);
-    const isOwedMore = () => judge([...history, drained]).findings.some(({ kind }) => kind === 'skipped');
-    while ((await consumeRound(members)) || !(await hasWaitedFor(isOwedMore() ? PATIENCE_MS : 0)));
+    const wouldFind = (wanted: FindingKind) =>
+      judge([...history, drained]).findings.some(({ kind }) => kind === wanted);
+    for (;;) {
+      if (await consumeRound(members)) {
+        // A service that forgets commits may never run dry.
+        if (wouldFind('redelivered')) return;
+      } else if (await hasWaitedFor(wouldFind('skipped') ? PATIENCE_MS : 0)) break;
+    }
     history.push(drained);
     await members[0].checkPosition();
   }

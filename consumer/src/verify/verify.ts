@@ -6,7 +6,7 @@ import { SCENARIOS } from './scenarios.ts';
 import type { Venue } from './venue.ts';
 
 /** Scenarios mostly wait for timeouts, so memory sets this: each has up to two child processes. */
-const SIDE_BY_SIDE = 6;
+const SIDE_BY_SIDE = 8;
 
 export interface VerifyOptions extends Omit<RunContext, 'groupPrefix'> {
   vias: Via[];
@@ -61,7 +61,8 @@ type Runner = (run: Run) => Promise<ScenarioReport>;
 
 async function runSideBySide(runs: Run[], runOne: Runner): Promise<ScenarioReport[]> {
   const reports: ScenarioReport[] = [];
-  const waiting = runs.entries();
+  // REST's come last and wait longest, so they start first.
+  const waiting = [...runs.entries()].reverse().values();
   const work = async () => {
     for (const [index, run] of waiting) reports[index] = await runOne(run);
   };

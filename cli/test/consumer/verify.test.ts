@@ -1,0 +1,86 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect } from 'vitest';
+import { startStream } from '../../../consumer/test/support/stream.ts';
+import { eventually, test } from '../support/headway.ts';
+import { reportOf, startScratch } from './support/scratch.ts';
+
+function liveProcesses() {
+  const table = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,stat=,args='], { encoding: 'utf8' });
+  const rows = [...table.matchAll(/^ *(\d+) +(\d+) +([^Z\s]\S*) +(.*)$/gm)];
+  return rows.map(([, pid, parentPid, , args]) => ({ pid: Number(pid), parentPid: Number(parentPid), args }));
+}
+
+test('verify passes on an emulator of its own, whatever .env and the OCI config say', {
+  timeout: 180_000,
+}, async ({ headway, folder }) => {
+  writeFileSync(join(folder, '.env'), 'KAFKA_BOOTSTRAP_SERVERS=127.0.0.1:9\nDEDUP_TTL_SEC=nonsense\n');
+  mkdirSync(join(folder, '.oci'));
+  writeFileSync(join(folder, '.oci/config'), 'nonsense');
+  const report = await reportOf(headway(['verify', '--json'], { HOME: folder }));
+
+  expect(report.failures).toEqual([]);
+  expect(report).toMatchObject({ status: 0, ok: true });
+  expect(report.scenarios.filter(({ via }) => via === 'kafka')).toHaveLength(8);
+  expect(report.scenarios.filter(({ via }) => via === 'rest')).toHaveLength(9);
+  for (const { counts } of report.scenarios.filter(({ name }) => /crash|stale|rebalance|on-get/.test(name))) {
+    expect(counts.uncommittedRedeliveries).toBeGreaterThan(0);
+  }
+  expect(readdirSync(folder).sort()).toEqual(['.env', '.oci']);
+});
+
+describe.concurrent('verify', () => {
+  test.for(['SIGKILL', 'SIGINT'])(
+    'leaves no member behind after %s, and shows none a secret in its arguments',
+    async (signal, { headway, onTestFinished }) => {
+      const { env, flags } = await startScratch({ onTestFinished });
+      const run = headway(['verify', flags.kafka, '--scenario=stale-commit'], {
+        ...env,
+        KAFKA_PASSWORD: 'planted-secret',
+      });
+      const members = await eventually(() => {
+        const children = liveProcesses().filter(({ parentPid }) => parentPid === run.child.pid);
+        expect(children.map(({ args }) => args)).toEqual(
+          Array(2).fill(expect.stringMatching(/headway\.js verify-member$/)),
+        );
+        return children.map(({ pid }) => pid);
+      });
+      expect((await run.stop(signal)).status).not.toBe(0);
+      await eventually(() => expect(liveProcesses().filter(({ pid }) => members.includes(pid))).toEqual([]));
+    },
+  );
+
+  test("refuses the producer's stream, by topic or by OCID", async ({ headway, folder, onTestFinished }) => {
+    const { env } = await startStream({ onTestFinished });
+    for (const flag of ['--topic=tfl-arrivals', `--stream-id=${env.OCI_STREAM_ID}`]) {
+      const { status, stderr } = await headway(['verify', flag], { ...env, OCI_STREAM_ID: '', HOME: folder })
+        .ended;
+      expect({ status, stderr }).toEqual({
+        status: 78,
+        stderr: expect.stringContaining('give it a scratch stream'),
+      });
+    }
+  });
+
+  test.for([
+    [['--topic='], '--topic must name a stream'],
+    [['--topic=scratch', '--via=rest'], '--stream-id must name a stream'],
+    [['--scenario=resum'], 'These can: resume, crash'],
+  ])('refuses %j', async ([flags, message], { headway }) => {
+    expect(await headway(['verify', ...flags]).ended).toMatchObject({
+      status: 78,
+      stderr: expect.stringContaining(message),
+    });
+  });
+
+  test('does not make a topic that is not there, even where the broker would', async ({
+    headway,
+    onTestFinished,
+  }) => {
+    const { env, emulator } = await startStream({ onTestFinished }, { profile: 'open' });
+    const { status, stdout } = await headway(['verify', '--topic=scrach'], env).ended;
+    expect({ status, stdout }).toEqual({ status: 1, stdout: expect.stringContaining('no topic "scrach"') });
+    expect(emulator.streams.list()).toHaveLength(1);
+  });
+});

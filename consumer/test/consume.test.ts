@@ -1,0 +1,171 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createLogger, parseSettings } from '@headway/common';
+import { describe, expect, it, vi } from 'vitest';
+import { consume } from '../src/index.ts';
+import { numbered, startStream } from './support/stream.ts';
+
+const MINUTE_MS = 60_000;
+const eventually = (check) => vi.waitFor(check, { timeout: 45_000 });
+
+function startReader({ env }, via, { afterWrite = (_count) => {}, ...options } = {}) {
+  const stopper = new AbortController();
+  const values = [];
+  const log = [];
+  const ended = consume({
+    settings: parseSettings(env, [via]),
+    logger: createLogger('warn', { write: (line) => log.push(JSON.parse(line).msg) }),
+    signal: stopper.signal,
+    isUnsigned: true,
+    group: 'readers',
+    via,
+    async write({ value }) {
+      await afterWrite(values.push(String(value)));
+    },
+    ...options,
+  }).then(() => values);
+  const stop = () => {
+    stopper.abort();
+    return ended;
+  };
+  return { values, log, ended, stop };
+}
+
+describe.concurrent.each(['kafka', 'rest'])('consume over %s', (via) => {
+  it('resumes at the next message, across gaps in the offsets', async (context) => {
+    const stream = await startStream(context);
+    stream.emulator.faults.add({ kind: 'offset-gap' });
+    await stream.put(numbered(700));
+
+    expect(await startReader(stream, via, { max: 123 }).ended).toEqual(numbered(123));
+    // Over REST, the first instance's reservation must run out: an empty get until then is not the end.
+    expect(await startReader(stream, via, { untilIdle: true }).ended).toEqual(numbered(577, 123));
+  });
+
+  it('ends at once when told to read an empty stream until it is idle', async (context) => {
+    const stream = await startStream(context, { partitions: 3 });
+    expect(await startReader(stream, via, { untilIdle: true }).ended).toEqual([]);
+  });
+
+  it('commits exactly what was written when it is stopped inside a batch', async (context) => {
+    const stream = await startStream(context, { partitions: 3 });
+    await stream.put(numbered(90));
+    const first = startReader(stream, via, { afterWrite: (count) => void (count === 40 && first.stop()) });
+    expect(await first.ended).toHaveLength(40);
+    expect(await stream.committedCount('readers')).toBe(40);
+
+    await stream.emulator.clock.advance(MINUTE_MS);
+    const rest = await startReader(stream, via, { untilIdle: true }).ended;
+    expect([...first.values, ...rest].sort()).toEqual(numbered(90).sort());
+  });
+
+  it('commits nothing from the message whose write failed, and passes the error on', async (context) => {
+    const stream = await startStream(context);
+    await stream.put(numbered(20));
+    const afterWrite = (count) => (count === 8 ? Promise.reject(new Error('disk full')) : undefined);
+    await expect(startReader(stream, via, { afterWrite }).ended).rejects.toThrow('disk full');
+    expect(await stream.committedCount('readers')).toBe(7);
+  });
+
+  it('stops although a write never returns', async (context) => {
+    const stream = await startStream(context);
+    await stream.put(numbered(20));
+    const reader = startReader(stream, via, {
+      afterWrite: (count) => (count === 8 ? new Promise(() => {}) : undefined),
+    });
+    await eventually(() => expect(reader.values).toHaveLength(8));
+    await reader.stop();
+    expect(await stream.committedCount('readers')).toBe(7);
+  });
+
+  it('reads each message once through closed connections, errors and throttling', async (context) => {
+    const stream = await startStream(context);
+    const { faults } = stream.emulator;
+    const reader = startReader(stream, via);
+    const troubles = [
+      { kind: 'disconnect', operation: 'get' },
+      { kind: 'error', operation: 'get' },
+      { kind: 'throttle', operation: 'get', throttleMs: 200 },
+      { kind: 'disconnect', operation: 'commit' },
+      { kind: 'lose-reply', operation: 'commit' },
+    ];
+    for (const [round, trouble] of troubles.entries()) {
+      faults.add({ ...trouble, via, count: 1 });
+      await stream.put(numbered(10, round * 10));
+      await eventually(() => expect(faults.list()).toEqual([]));
+    }
+    await eventually(async () => expect(await stream.committedCount('readers')).toBe(50));
+    expect(await reader.stop()).toEqual(numbered(50));
+  });
+
+  it('misses nothing while a second member comes and goes', async (context) => {
+    const stream = await startStream(context, { partitions: 4 });
+    const first = startReader(stream, via);
+    await stream.put(numbered(8));
+    await eventually(() => expect(first.values).toHaveLength(8));
+    const second = startReader(stream, via);
+    let sentCount = 8;
+    for (; second.values.length === 0; sentCount += 8) {
+      await stream.put(numbered(8, sentCount));
+      await sleep(100);
+    }
+    await second.stop();
+    await stream.put(numbered(8, sentCount));
+    await stream.emulator.clock.advance(MINUTE_MS);
+
+    await eventually(() =>
+      expect(new Set([...first.values, ...second.values])).toEqual(new Set(numbered(sentCount + 8))),
+    );
+    await first.stop();
+  });
+
+  it('says that it fell behind retention, and goes on from the oldest message', async (context) => {
+    const stream = await startStream(context);
+    await stream.put(numbered(10));
+    await stream.emulator.clock.advance(20 * 60 * MINUTE_MS);
+    await startReader(stream, via, { max: 3 }).ended;
+    await stream.emulator.clock.advance(5 * 60 * MINUTE_MS);
+    await stream.put(numbered(2, 10));
+
+    const reader = startReader(stream, via, { untilIdle: true });
+    expect(await reader.ended).toEqual(numbered(2, 10));
+    expect(reader.log).toContainEqual(expect.stringContaining('Fell behind retention'));
+  });
+
+  it('names a stream that is not there, and does not make it', async (context) => {
+    const { env, emulator } = await startStream(context, { profile: 'open' });
+    const wrong = { ...env, KAFKA_TOPIC: 'tfl-arivals', OCI_STREAM_ID: 'ocid1.stream.oc1..none' };
+    await expect(startReader({ env: wrong }, via).ended).rejects.toThrow(
+      /no topic "tfl-arivals"|404.*OCI_STREAM_ID/,
+    );
+    expect(emulator.streams.list()).toHaveLength(1);
+  });
+});
+
+describe.concurrent('consume over REST', () => {
+  it('replaces a cursor that has expired', async (context) => {
+    const stream = await startStream(context);
+    await stream.put(numbered(5));
+    const reader = startReader(stream, 'rest', { max: 10, group: 'a group/with? odd%name' });
+    await eventually(async () => expect(await stream.committedCount('a group/with? odd%name')).toBe(5));
+    await stream.emulator.clock.advance(6 * MINUTE_MS);
+    await stream.put(numbered(5, 5));
+    expect(await reader.ended).toEqual(numbered(10));
+    expect(stream.emulator.refusals()).not.toEqual([]);
+  });
+
+  it('says so when a commit is refused, and gets the batch again', async (context) => {
+    const stream = await startStream(context);
+    await stream.put(numbered(3));
+    const afterWrite = (count) => (count === 3 ? stream.emulator.clock.advance(6 * MINUTE_MS) : undefined);
+    const reader = startReader(stream, 'rest', { afterWrite, untilIdle: true });
+    expect(await reader.ended).toEqual([...numbered(3), ...numbered(3)]);
+    expect(reader.log).toEqual([expect.stringContaining('3 messages will be delivered again')]);
+  });
+
+  it('keeps its reservation while a write takes longer than the timeout', async (context) => {
+    const stream = await startStream(context);
+    await stream.put(numbered(3));
+    const afterWrite = (count) => (count === 1 ? sleep(11_000) : undefined);
+    expect(await startReader(stream, 'rest', { afterWrite, untilIdle: true }).ended).toEqual(numbered(3));
+  });
+});
