@@ -1,0 +1,72 @@
+import { execFile } from 'node:child_process';
+import { copyFile, mkdtemp } from 'node:fs/promises';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { expect, test } from 'vitest';
+import { emulatorForTest } from '../../support/emulator.ts';
+import { connect } from '../support/sdk.ts';
+
+const KINDS = {
+  oci_streaming_stream: 'Stream',
+  oci_streaming_stream_pool: 'StreamPool',
+  oci_streaming_connect_harness: 'ConnectHarness',
+};
+
+test("Oracle's provider applies, updates, moves, imports and destroys", { timeout: 600_000 }, async () => {
+  const emulator = await emulatorForTest({ ephemeral: true });
+  const oci = connect({ endpoint: emulator.endpoint, retries: true });
+  const cwd = await mkdtemp(join(process.env.TERRAFORM_SANDBOX, 'provider-'));
+  await copyFile(new URL('main.tf', import.meta.url), join(cwd, 'main.tf'));
+
+  const env = {
+    ...process.env,
+    CLIENT_HOST_OVERRIDES: `oci_streaming.StreamAdminClient=${emulator.endpoint}`,
+  };
+  const terraform = async (...args) => (await promisify(execFile)('terraform', args, { cwd, env })).stdout;
+  const expectNoChange = async () => expect(await terraform('plan', '-no-color')).toContain('No changes.');
+
+  await terraform('init');
+  await terraform('apply', '-auto-approve');
+  await expectNoChange();
+  const { outputs, root_module } = JSON.parse(await terraform('show', '-json')).values;
+  const managed = root_module.resources.filter(({ mode }) => mode === 'managed');
+  const stored = async () =>
+    Object.fromEntries(
+      await Promise.all(
+        managed.map(async ({ name, type, values }) => [
+          name,
+          await oci.resource(KINDS[type], values.id).get(),
+        ]),
+      ),
+    );
+  expect(outputs.listed.value).toEqual(['arrivals']);
+  expect(await stored()).toMatchObject({
+    pool: { name: 'pool-first', kafkaSettings: { logRetentionHours: 48, numPartitions: 2 } },
+    stream: { partitions: 3, retentionInHours: 72 },
+    harness: { lifecycleState: 'ACTIVE' },
+  });
+
+  const compartmentId = 'ocid1.compartment.oc1..other';
+  Object.assign(env, {
+    TF_VAR_stage: 'second',
+    TF_VAR_auto_create_topics: 'true',
+    TF_VAR_compartment_id: compartmentId,
+  });
+  expect(await terraform('apply', '-auto-approve', '-no-color')).toContain('0 added, 4 changed, 0 destroyed');
+  const changed = { compartmentId, freeformTags: { stage: 'second' } };
+  expect(await stored()).toMatchObject({
+    pool: { ...changed, name: 'pool-second', kafkaSettings: { autoCreateTopicsEnable: true } },
+    stream: changed,
+    in_default_pool: { compartmentId },
+    harness: changed,
+  });
+
+  await terraform('state', 'rm', ...managed.map(({ address }) => address));
+  for (const { address, values } of managed) await terraform('import', address, values.id);
+  await expectNoChange();
+
+  await terraform('destroy', '-auto-approve');
+  expect(Object.values(await stored()).map(({ lifecycleState }) => lifecycleState)).toEqual(
+    Array(4).fill('DELETED'),
+  );
+});
