@@ -26,7 +26,13 @@ export const test = plainTest.extend({
     await use((args, env = {}) => {
       const child = spawn(process.execPath, [COMMAND, ...args], {
         cwd: folder,
-        env: { TMPDIR: folder, TFL_BASE_URL: CLOSED_PORT, OCI_STREAMING_ENDPOINT: CLOSED_PORT, ...env },
+        env: {
+          HOME: folder,
+          TMPDIR: folder,
+          TFL_BASE_URL: CLOSED_PORT,
+          OCI_STREAMING_ENDPOINT: CLOSED_PORT,
+          ...env,
+        },
       });
       const closed = once(child, 'close');
       const run = {

@@ -1,0 +1,88 @@
+import { createLogger, foldMessage, parseMessage, parseSettings } from '@headway/common';
+import { consume } from '@headway/consumer';
+import { startEmulator } from '@headway/emulator';
+import { startSimulator } from '@headway/simulator';
+import { ExpectedBoard } from '../../src/demo/expected-board.ts';
+import { eventually, linesOf } from './headway.ts';
+
+/** A producer process between a simulator and an emulator, with its waits cut short. */
+export async function startTroubledPipeline({ headway, onTestFinished }, { seed = 1, partitions = 1 } = {}) {
+  const simulator = await startSimulator({ seed, size: 40 });
+  const emulator = await startEmulator({ streams: [`tfl-stream-pool/tfl-arrivals:${partitions}`] });
+  const env = {
+    ...emulator.env(),
+    TFL_BASE_URL: simulator.url,
+    POLL_INTERVAL_SEC: '0.02',
+    TFL_TIMEOUT_SEC: '0.3',
+    TFL_BACKOFF_START: '0.01',
+    POLL_ERROR_BACKOFF_MAX: '0.05',
+    KAFKA_TIMEOUT_SEC: '1',
+  };
+  let producer = headway(['produce'], env);
+  onTestFinished(() => Promise.all([simulator.close(), emulator.close()]));
+  let clockMs = Date.now();
+  let board = [];
+  const folded = new Map();
+
+  function show(rows) {
+    clockMs += 30_000;
+    board = rows.map((row) => ({ ...row, timestamp: new Date(clockMs).toISOString() }));
+    simulator.pin(board);
+  }
+
+  /** Waits for a poll that began after this call to get through. */
+  async function polled() {
+    const count = () => linesOf(producer.stderr).filter((line) => line.includes('[POLL]')).length;
+    const { requestCount } = simulator;
+    await eventually(() => {
+      if (simulator.requestCount === requestCount)
+        throw new Error(`No request:\n${producer.stderr.slice(-3000)}`);
+    });
+    // The poll before that request has been logged by now, but its line may still be in the pipe.
+    const wanted = count() + 2;
+    await eventually(() => {
+      if (count() < wanted) throw new Error(`No poll got through:\n${producer.stderr.slice(-3000)}`);
+    });
+  }
+
+  async function readStream() {
+    await consume({
+      settings: parseSettings(env, ['kafka']),
+      logger: createLogger('silent'),
+      signal: AbortSignal.timeout(45_000),
+      group: 'chaos',
+      untilIdle: true,
+      write: ({ value }) => foldMessage(folded, parseMessage(value)),
+    });
+    return [...folded.values()];
+  }
+
+  return {
+    simulator,
+    emulator,
+    /** Serves these rows as a fresh board. */
+    show,
+    readStream,
+    producerLog: () => producer.stderr,
+
+    /** After a `kill -9`. */
+    async restart(meanwhile = () => {}) {
+      await producer.stop('SIGKILL');
+      meanwhile();
+      producer = headway(['produce'], env);
+    },
+
+    /** Ends all faults, shows the same rows on two more boards to use up any grace, and compares the fold. */
+    async mismatchOnceCalm() {
+      simulator.faults.clear();
+      emulator.faults.clear();
+      for (let boards = 0; boards < 2; boards++) {
+        show(board);
+        await polled();
+      }
+      const expected = new ExpectedBoard();
+      expected.apply(board);
+      return expected.compare(await readStream());
+    },
+  };
+}
