@@ -4,7 +4,7 @@ ARG BASE=node:24-bookworm-slim
 FROM $BASE AS bundle
 WORKDIR /src
 COPY . .
-RUN npm ci --ignore-scripts --no-audit --no-fund && node scripts/build.js
+RUN npm ci --ignore-scripts --no-audit --no-fund --loglevel=error && node scripts/build.js
 
 # Runs on the image's own platform, amd64 or arm64, so the Kafka client is that platform's.
 FROM $BASE AS dependencies

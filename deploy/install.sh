@@ -126,7 +126,7 @@ roll_back() {
     if [ -n "$previous" ]; then point_current_at "$previous"; else rm -f "$programs/current" "$settings/current"; fi
   fi
   local unit
-  for unit in "${all_units[@]}"; do rm -f "$units/$unit" "$units/$unit.d/headway-sandbox.conf"; done
+  for unit in "${all_units[@]}"; do rm -rf "${units:?}/$unit" "$units/$unit.d"; done
   cp -a "$upload/units/." "$units"
   systemctl daemon-reload
   rm -rf "${programs:?}/$release" "${settings:?}/$release"

@@ -6,7 +6,7 @@ The server needs systemd 252, Node 20.19 or later, and sudo without a password.
 Run it again to upgrade or to change a setting. If that fails, the old release keeps running.
 
 Example:
-  headway deploy opc@203.0.113.9 --dotenv production.env`;
+  headway deploy opc@203.0.113.9 --dotenv .env.production`;
 
 export function addDeploy(program: Command): void {
   program
