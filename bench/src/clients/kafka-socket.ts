@@ -1,0 +1,55 @@
+import { once } from 'node:events';
+import { connect, type Socket } from 'node:net';
+import { FrameSplitter, frame } from '@headway/emulator/kafka/wire/frames';
+import { type Message, requestHeader } from '@headway/emulator/kafka/wire/message';
+import { Reader } from '@headway/emulator/kafka/wire/reader';
+
+const MAX_REPLY_BYTES = 64 << 20;
+const LONGEST_SILENCE_MS = 60_000;
+
+/**
+ * One Kafka connection, one request at a time, on the emulator's own codec. A thousand real clients
+ * would be several thousand threads, and the benchmark would measure those.
+ */
+export class KafkaSocket {
+  readonly #replies = new FrameSplitter();
+  readonly #chunks: AsyncIterator<Buffer>;
+
+  private constructor(private readonly socket: Socket) {
+    this.#chunks = socket[Symbol.asyncIterator]();
+  }
+
+  static async open(port: number): Promise<KafkaSocket> {
+    const socket = connect({ host: '127.0.0.1', port, noDelay: true, timeout: LONGEST_SILENCE_MS });
+    socket.on('timeout', () => socket.destroy(new Error('The emulator stopped answering.')));
+    await once(socket, 'connect');
+    return new KafkaSocket(socket);
+  }
+
+  /** `version` must be a classic one, without tagged fields. */
+  async ask<Reply>(message: Message, version: number, request: object): Promise<Reply> {
+    const codecs = message.codecs(version);
+    const pieces = frame((writer) => {
+      requestHeader.write(writer, { apiKey: message.key, version, correlationId: 1, clientId: 'bench' });
+      codecs.request.write(writer, request);
+    });
+    this.socket.write(Buffer.concat(pieces));
+    const reader = new Reader(await this.#nextReply());
+    reader.int32();
+    return codecs.response.read(reader) as Reply;
+  }
+
+  close(): void {
+    this.socket.destroy();
+  }
+
+  async #nextReply(): Promise<Buffer> {
+    for (;;) {
+      const reply = this.#replies.next(MAX_REPLY_BYTES);
+      if (reply) return reply;
+      const { done, value } = await this.#chunks.next();
+      if (done) throw new Error('The emulator closed a connection.');
+      this.#replies.push(value);
+    }
+  }
+}
