@@ -73,7 +73,7 @@ test('a group is listed and described, and can be deleted only once it is empty'
 
   expect((await admin.listGroups()).groups).toEqual([{ groupId: 'readers', protocolType: 'consumer' }]);
   expect(await describe()).toMatchObject({ state: 'Stable', members: [{ clientId: 'reader-1' }] });
-  await expect(admin.deleteGroups(['readers'])).rejects.toMatchObject({ cause: { groups: [{ errorCode: 68 }] } });
+  await expect(admin.deleteGroups(['readers'])).rejects.toMatchObject({ groups: [{ errorCode: 68 }] });
 
   await consumer.disconnect();
   expect(await describe()).toMatchObject({ state: 'Empty', members: [] });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { Produce } from '../../src/kafka/messages/records.ts';
 import { eventually, readOverRest, startBroker, storedValues, TOPIC } from './support/broker.ts';
-import { collect, confluent, FROM_START, kafkajs, refusalOf, send, watchThrottles } from './support/clients.ts';
+import { collect, confluent, FROM_START, kafkajs, outsider, refusalOf, send, watchThrottles } from './support/clients.ts';
 import { batchOf, connectRaw, produceRequest, requestBytes, startRaw } from './support/raw-client.ts';
 
 test('latency holds one write back while a later one goes through', async () => {
@@ -96,12 +96,12 @@ test.for([
 
 test('a dropped commit is acknowledged, and not stored', async () => {
   const { emulator, env } = await startBroker();
-  const consumer = await confluent(env).consumer();
-  const partition = { topic: TOPIC, partition: 0 };
-  await consumer.commitOffsets([{ ...partition, offset: '1' }]);
+  const commit = await outsider(env);
+  await commit('1');
   await emulator.faults.add({ kind: 'drop-commit', count: 1 });
-  await consumer.commitOffsets([{ ...partition, offset: '2' }]);
-  expect(await consumer.committed([partition])).toMatchObject([{ offset: '1' }]);
+  expect(await commit('2')).toBeUndefined();
+  const committed = await (await kafkajs(env).admin()).fetchOffsets({ groupId: 'readers', topics: [TOPIC] });
+  expect(committed).toMatchObject([{ topic: TOPIC, partitions: [{ offset: '1' }] }]);
 });
 
 test('consumers read across gaps in offsets, and see the offsets that REST does', async () => {

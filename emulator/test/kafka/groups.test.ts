@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { call, eventually, startBroker, TOPIC } from './support/broker.ts';
-import { collect, confluent, FROM_START, kafkajs, refusalOf, send } from './support/clients.ts';
+import { collect, confluent, FROM_START, kafkajs, outsider, refusalOf, send } from './support/clients.ts';
 
 const valuesOf = (messages) => messages.map(({ value }) => String(value));
 const groupUrl = (env) => `${env.OCI_STREAMING_ENDPOINT}/20180418/streams/${env.OCI_STREAM_ID}/groups/readers`;
@@ -57,12 +57,11 @@ test('a member that falls silent loses its partitions when its session runs out'
 test('an outsider may commit for a group only while it has no members', async () => {
   const { env } = await startBroker();
   await send(await kafkajs(env).producer(), 'a', 'b');
-  const outsider = await confluent(env).consumer();
-  const commit = (offset) => outsider.commitOffsets([{ topic: TOPIC, partition: 0, offset }]);
-  await commit('1');
+  const commit = await outsider(env);
+  expect(await commit('1')).toBeUndefined();
   const { messages } = await member(env);
   await eventually(() => valuesOf(messages)).toEqual(['b']);
-  await expect(commit('0')).rejects.toThrow(/Unknown member/);
+  expect(await commit('0')).toMatch(/Unknown member/);
 });
 
 test("REST sees a Kafka group's commit and member, and its reset makes the member read again", async () => {
@@ -71,7 +70,7 @@ test("REST sees a Kafka group's commit and member, and its reset makes the membe
   const { consumer, messages } = await member(env);
   await eventually(() => messages).toHaveLength(2);
   await consumer.commitOffsets([{ topic: TOPIC, partition: 0, offset: '2' }]);
-  expect((await call(groupUrl(env))).reservations).toMatchObject([
+  await eventually(async () => (await call(groupUrl(env))).reservations).toMatchObject([
     { committedOffset: 1, reservedInstance: expect.stringContaining('rdkafka') },
   ]);
   await call(groupUrl(env), 'PUT', { type: 'TRIM_HORIZON' });

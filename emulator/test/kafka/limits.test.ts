@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { CompressionTypes } from 'kafkajs';
 import { expect, test } from 'vitest';
 import { eventually, startBroker, storedValues, TOPIC } from './support/broker.ts';
-import { collect, confluent, FROM_START, kafkajs, refusalOf, send, watchThrottles } from './support/clients.ts';
+import { collect, confluent, FROM_START, kafkajs, outsider, refusalOf, send, watchThrottles } from './support/clients.ts';
 
 const MIB = 1024 * 1024;
 
@@ -38,17 +38,27 @@ test.for([
   expect(log().includes('more than 1 MB a second')).toBe(isThrottled);
 });
 
-test('more than 5 gets, heartbeats, commits or look-ups a second are throttled', async () => {
+test.for([
+  ['get', 'Fetch'],
+  ['heartbeat', 'Heartbeat'],
+  ['commit', 'OffsetCommit'],
+  ['cursor', 'ListOffsets'],
+  ['group', 'OffsetFetch'],
+])('more than 5 %s calls a second are throttled', async ([operation, api]) => {
   const { env, log } = await startBroker();
   const { client, throttles } = watchThrottles(env);
   const consumer = await client.consumer({ maxWaitTimeInMs: 1, heartbeatInterval: 1 });
-  await collect(consumer, FROM_START);
-  await eventually(() => throttles).toEqual(expect.arrayContaining(['Fetch', 'Heartbeat']));
-  while (!throttles.includes('OffsetCommit')) await consumer.commitOffsets([{ topic: TOPIC, partition: 0, offset: '0' }]);
   const admin = await client.admin();
-  while (!throttles.includes('ListOffsets')) await admin.fetchTopicOffsets(TOPIC);
-  while (!throttles.includes('OffsetFetch')) await admin.fetchOffsets({ groupId: 'other' });
-  for (const call of ['get', 'heartbeat', 'commit', 'cursor', 'group']) expect(log()).toContain(`5 ${call} calls a second`);
+  const isReading = operation === 'get' || operation === 'heartbeat' || operation === 'commit';
+  if (isReading) await collect(consumer, FROM_START);
+  const calls = {
+    commit: () => consumer.commitOffsets([{ topic: TOPIC, partition: 0, offset: '0' }]),
+    cursor: () => admin.fetchTopicOffsets(TOPIC),
+    group: () => admin.fetchOffsets({ groupId: 'readers', topics: [TOPIC] }),
+  };
+  while (calls[operation] && !throttles.includes(api)) await calls[operation]();
+  await eventually(() => throttles).toContain(api);
+  expect(log()).toContain(`5 ${operation} calls a second`);
 });
 
 test('admin calls are throttled after a burst of 100', async () => {
@@ -92,9 +102,8 @@ test('a consumer that is behind retention goes on from the oldest message left',
   await send(producer, 'old');
   await emulator.clock.advance(23 * 3_600_000);
   await send(producer, 'new');
-  const consumer = await confluent(env).consumer();
-  await consumer.commitOffsets([{ topic: TOPIC, partition: 0, offset: '0' }]);
+  await (await outsider(env))('0');
   await emulator.clock.advance(2 * 3_600_000);
-  const received = await collect(consumer);
+  const received = await collect(await confluent(env).consumer());
   await eventually(() => received.map(({ value }) => String(value))).toEqual(['new']);
 });

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
-import { createServer as createTlsServer, TLSSocket, type Server as TlsServer } from 'node:tls';
+import { createSecureContext, type SecureContext, TLSSocket } from 'node:tls';
 import type { Certificates } from './certificates.ts';
 
 /** No Kafka frame starts with this byte: its size would be over 350 MB. */
@@ -29,34 +29,36 @@ export interface Listener {
 /** One port that takes both TLS and plain connections. */
 export async function listen(options: ListenerOptions): Promise<Listener> {
   const sockets = new Set<Socket>();
-  let tlsServer: Promise<TlsServer> | undefined;
+  let secureContext: SecureContext | undefined;
 
-  const accept = (socket: Socket) =>
+  async function welcome(plain: Socket): Promise<void> {
+    const greeting = await nextEvent(plain, 'data');
+    plain.unshift(greeting);
+    let socket = plain;
+    if (greeting[0] === TLS_HANDSHAKE) {
+      try {
+        const { serverPem } = await options.certificates();
+        secureContext ??= createSecureContext({ key: serverPem, cert: serverPem });
+        if (plain.destroyed) return;
+        socket = new TLSSocket(plain, { isServer: true, secureContext }).on('error', () => plain.destroy());
+        await nextEvent(socket, 'secure');
+      } catch (error) {
+        options.onTlsFailure(error as Error);
+        throw error;
+      }
+    }
     options.onConnection(socket, { ...addressUsedBy(socket), ...options.advertised });
-  const startTls = async () => {
-    const { serverPem } = await options.certificates();
-    const settings = { key: serverPem, cert: serverPem, handshakeTimeout: GREETING_TIMEOUT_MS };
-    return createTlsServer(settings, accept).on('tlsClientError', (error, socket) => {
-      options.onTlsFailure(error);
-      socket.destroy();
-    });
-  };
+  }
 
   // Half-open, since a producer that wants no replies may hang up as soon as it has sent its last request.
   const server = createServer({ noDelay: true, allowHalfOpen: true }, (socket) => {
     const drop = () => socket.destroy();
+    const deadline = setTimeout(drop, GREETING_TIMEOUT_MS).unref();
     sockets.add(socket);
-    socket.on('close', () => sockets.delete(socket));
-    socket.on('error', drop).on('end', drop).setTimeout(GREETING_TIMEOUT_MS, drop);
-    socket.once('data', (greeting: Buffer) => {
-      socket.pause().off('end', drop).setTimeout(0, drop).unshift(greeting);
-      if (greeting[0] !== TLS_HANDSHAKE) return accept(socket);
-      tlsServer ??= startTls();
-      tlsServer.then(
-        (secure) => socket.destroyed || secure.emit('connection', socket),
-        (error: Error) => options.onTlsFailure(error) ?? drop(),
-      );
-    });
+    socket.on('error', drop).on('close', () => sockets.delete(socket));
+    welcome(socket)
+      .catch(drop)
+      .finally(() => clearTimeout(deadline));
   });
   server.maxConnections = MAX_CONNECTIONS;
   await once(
@@ -72,6 +74,19 @@ export async function listen(options: ListenerOptions): Promise<Listener> {
       await closed;
     },
   };
+}
+
+/** Fails if the client hangs up first. */
+function nextEvent(socket: Socket, event: 'data' | 'secure'): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const hungUp = () => reject(new Error('the client hung up'));
+    socket.once('error', reject).once('end', hungUp).once('close', hungUp);
+    socket.once(event, (chunk: Buffer) => {
+      // Paused at once, so that no input is missed before its reader is in place.
+      socket.pause();
+      resolve(chunk);
+    });
+  });
 }
 
 /** Over TLS the client says which name it dialled, and will check the certificate against the one it is told. */

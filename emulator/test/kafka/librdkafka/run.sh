@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs librdkafka's integration tests against the emulator. With numbers (`0030 0031`), runs only those.
 set -euo pipefail
-cd "$(dirname "$0")/../../.."
+cd "$(dirname "$0")/../../../.."
 # shellcheck source=.ci/peers.sh
 source .ci/peers.sh
 

@@ -13,12 +13,12 @@ const root = process.env.LIBRDKAFKA_DIR;
 const tests = join(root, 'tests');
 const logs = join(root, 'logs');
 
-/** The tests that its runner does not mark as local or manual, by name. */
+/** The tests that its runner does not mark as local, manual or for its own mock broker. */
 async function testsThatUseABroker() {
   const table = (await readFile(join(tests, 'test.c'), 'utf8')).match(/^struct test tests\[\][^;]+;/m)[0];
   return table
     .split('_TEST(')
-    .filter((entry) => /^\d{4}_/.test(entry) && !/TEST_F_(LOCAL|MANUAL)/.test(entry))
+    .filter((entry) => /^\d{4}_/.test(entry) && !/_mock,|TEST_F_(LOCAL|MANUAL)/.test(entry))
     .map((entry) => entry.match(/^\w+/)[0]);
 }
 
@@ -43,8 +43,8 @@ async function run(number) {
 
 /** A test that skips any part of itself is reported by the runner as skipped, not passed. */
 function outcomeOf(name, log) {
-  const rows = [...log.matchAll(new RegExp(` ${name} +\\| +(PASSED|FAILED|SKIPPED) `, 'g'))];
-  return rows.at(-1)?.[1] ?? 'FAILED';
+  if (new RegExp(`\\[${name} */[^\\]]*\\] WARN: SKIPPING TEST`).test(log)) return 'SKIPPED';
+  return log.includes(`= Test ${name} PASSED =`) ? 'PASSED' : 'FAILED';
 }
 
 await mkdir(logs, { recursive: true });

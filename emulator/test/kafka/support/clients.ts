@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { KafkaJS as Confluent } from '@confluentinc/kafka-javascript';
+import { KafkaJS as Confluent, RdKafka } from '@confluentinc/kafka-javascript';
 import { Kafka, logLevel, Partitioners } from 'kafkajs';
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import { TOPIC } from './broker.ts';
 
 async function connected(client) {
@@ -30,7 +30,7 @@ export function kafkajs(env, overrides = {}) {
   };
 }
 
-export function librdkafkaSettings(env) {
+function librdkafkaSettings(env) {
   return {
     'bootstrap.servers': env.KAFKA_BOOTSTRAP_SERVERS,
     'security.protocol': 'sasl_ssl',
@@ -88,6 +88,9 @@ export async function refusalOf(request) {
 
 /** KafkaJS, and the name of each API whose reply told it that it is throttled. */
 export function watchThrottles(env) {
+  // Without these it leaves Fetch replies out of its log.
+  vi.stubEnv('KAFKAJS_DEBUG_PROTOCOL_BUFFERS', '1').stubEnv('KAFKAJS_DEBUG_EXTENDED_PROTOCOL_BUFFERS', '1');
+  onTestFinished(() => void vi.unstubAllEnvs());
   const throttles = [];
   const logCreator =
     () =>
@@ -95,4 +98,25 @@ export function watchThrottles(env) {
       if (log.data?.clientSideThrottleTime > 0 || log.data?.throttleTime > 0) throttles.push(log.message.match(/Response (\w+)/)[1]);
     };
   return { throttles, client: kafkajs(env, { logLevel: logLevel.DEBUG, logCreator }) };
+}
+
+/** Commits with no membership, and gives the broker's error, if any. `commitOffsets` would not wait for it. */
+export async function outsider(env) {
+  let answered;
+  const consumer = new RdKafka.KafkaConsumer({
+    ...librdkafkaSettings(env),
+    'group.id': 'readers',
+    offset_commit_cb: (error) => answered(error?.message),
+  });
+  await new Promise((resolve) => consumer.connect({}, resolve));
+  onTestFinished(() => new Promise((resolve) => consumer.disconnect(resolve)));
+  // Polling is what delivers the answers.
+  consumer.setDefaultConsumeTimeout(10);
+  const poll = setInterval(() => consumer.consume(1, () => {}), 20);
+  onTestFinished(() => clearInterval(poll));
+  return (offset) =>
+    new Promise((resolve) => {
+      answered = resolve;
+      consumer.commit({ topic: TOPIC, partition: 0, offset: Number(offset) });
+    });
 }
