@@ -1,3 +1,6 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createLogger, parseSettings } from '@headway/common';
 import { describe, expect, it, vi } from 'vitest';
@@ -116,6 +119,24 @@ describe.concurrent.each(['kafka', 'rest'])('consume over %s', (via) => {
       expect(new Set([...first.values, ...second.values])).toEqual(new Set(numbered(sentCount + 8))),
     );
     await first.stop();
+  });
+
+  it('waits out a broker that is down, and does not flood the log', async (context) => {
+    const dataDir = await mkdtemp(join(tmpdir(), 'headway-consume-'));
+    context.onTestFinished(() => rm(dataDir, { recursive: true }));
+    const before = await startStream(context, { dataDir });
+    await before.put(numbered(5));
+    const reader = startReader(before, via);
+    await eventually(async () => expect(await before.committedCount('readers')).toBe(5));
+    await before.emulator.close();
+    await eventually(() => expect(reader.log).not.toEqual([]));
+
+    const { port, kafkaPort } = before.emulator;
+    const after = await startStream(context, { dataDir, port, kafkaPort });
+    await after.put(numbered(5, 5));
+    await eventually(async () => expect(await after.committedCount('readers')).toBe(10));
+    expect(new Set(await reader.stop())).toEqual(new Set(numbered(10)));
+    expect(reader.log.length).toBeLessThan(5);
   });
 
   it('says that it fell behind retention, and goes on from the oldest message', async (context) => {

@@ -1,5 +1,6 @@
 import type { ReaderContext } from '../group-reader.ts';
 import { TopicScan } from '../kafka/topic-scan.ts';
+import { isStop } from '../stopping.ts';
 import { Departures, findStops, type Stop } from './departures.ts';
 import type { BoardView } from './render.ts';
 
@@ -19,8 +20,9 @@ export interface BoardOptions extends ReaderContext {
 export async function* watchBoard(options: BoardOptions): AsyncGenerator<BoardView> {
   const { query, settings, signal } = options;
   const departures = new Departures();
-  const scan = await TopicScan.open(options);
+  let scan: TopicScan | undefined;
   try {
+    scan = await TopicScan.open(options);
     const lookBackMs = settings.TFL_MODE === 'bus' ? BUS_LOOK_BACK_MS : OTHER_LOOK_BACK_MS;
     scan.start(await scan.positionsAt(Date.now() - lookBackMs));
     let stops: Stop[] = [];
@@ -39,8 +41,10 @@ export async function* watchBoard(options: BoardOptions): AsyncGenerator<BoardVi
       yield { stops, query, updatedMs, nowMs: Math.max(Date.now(), updatedMs ?? 0) };
       nextViewMs = performance.now() + REDRAW_INTERVAL_MS;
     }
+  } catch (error) {
+    if (!isStop(error, signal)) throw error;
   } finally {
-    await scan.close();
+    await scan?.close();
   }
 }
 

@@ -1,5 +1,5 @@
-import { afterGrace, unlessAborted } from '../grace.ts';
 import { type GroupReader, joinGroup, type ReaderContext } from '../group-reader.ts';
+import { afterGrace, isStop, unlessAborted } from '../stopping.ts';
 import type { StreamMessage, Via } from '../stream-message.ts';
 
 const MEMBER_TIMEOUT_MS = 10_000;
@@ -38,8 +38,7 @@ export async function consume(options: ConsumeOptions): Promise<number> {
       batchSize = nextBatchSize(batchSize, (performance.now() - startMs) / batch.length);
     }
   } catch (error) {
-    const isStop = signal.aborted && (error === signal.reason || (error as Error).name === 'AbortError');
-    if (!isStop) throw error;
+    if (!isStop(error, signal)) throw error;
   } finally {
     await reader?.close();
   }

@@ -8,11 +8,11 @@ import {
   type Settings,
 } from '@headway/common';
 import type { ReaderContext } from '../group-reader.ts';
+import { ClientLog } from './client-log.ts';
 
 /** An attempt cannot be cancelled, so several short ones answer Ctrl-C sooner than one long one. */
 const ATTEMPT_TIMEOUT_MS = 5000;
 const ATTEMPTS = 3;
-const SYSLOG_WARNING = 4;
 
 export function clientConfig(settings: Settings) {
   return {
@@ -26,14 +26,8 @@ export function clientConfig(settings: Settings) {
 /** Connects, and gives the topic's partitions. If it cannot, the error names the cause. */
 export async function connect(client: KafkaConsumer | Producer, context: ReaderContext): Promise<number[]> {
   const { settings, logger, signal } = context;
-  let complaint: string | undefined;
-  // Only the log has the cause: the error from `connect` says "transport failure" whatever happened.
-  (client as KafkaConsumer).on('event.log', ({ severity, fac, message }) => {
-    const text = String(message).replace(/^\[thrd:.*?\]: /, '');
-    if (fac === 'FAIL') complaint = text;
-    if (fac === 'OFFSET' && /out of range/i.test(text)) logger.error(explainOffsetReset(text));
-    else logger[severity <= SYSLOG_WARNING && fac !== 'CONFWARN' ? 'warn' : 'debug'](`Kafka client: ${text}`);
-  });
+  const log = new ClientLog(logger);
+  (client as KafkaConsumer).on('event.log', (entry) => log.add(entry));
 
   const attempt = promisify(client.connect.bind(client));
   for (let attempts = 1; ; attempts++) {
@@ -43,7 +37,7 @@ export async function connect(client: KafkaConsumer | Producer, context: ReaderC
       return await partitionsOrDisconnect(client, metadata as Metadata, settings.KAFKA_TOPIC);
     } catch (error) {
       if (error instanceof MissingTopicError) throw error;
-      const message = hideSecrets(complaint ?? (error as Error).message);
+      const message = hideSecrets(log.lastFailure ?? (error as Error).message);
       if (isLoginRefused({ message })) throw new Error(explainRefusedLogin(settings));
       if (attempts < ATTEMPTS) continue;
       throw new Error(`No answer from Kafka at ${settings.KAFKA_BOOTSTRAP_SERVERS}: ${message}`);
@@ -63,12 +57,5 @@ async function partitionsOrDisconnect(client: KafkaConsumer | Producer, metadata
   await disconnect(client);
   throw new MissingTopicError(
     `The broker has no topic "${topic}". On OCI it must be a stream in the pool that KAFKA_USERNAME names.`,
-  );
-}
-
-function explainOffsetReset(detail: string): string {
-  return (
-    'Fell behind retention (or the stream was made anew): unread messages are gone. ' +
-    `Going on from the oldest one held. ${detail}`
   );
 }

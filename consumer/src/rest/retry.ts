@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from '@headway/common';
-import { unlessAborted } from '../grace.ts';
+import { unlessAborted } from '../stopping.ts';
 
 const FIRST_DELAY_MS = 200;
 const MAX_DELAY_MS = 5000;

@@ -65,6 +65,10 @@ async function play(
 ): Promise<void> {
   const reading = {
     ...context,
+    // The scenarios cause trouble on purpose, so the clients' warnings are only noise.
+    logger: context.logger.isLevelEnabled('debug')
+      ? context.logger
+      : context.logger.child({}, { level: 'silent' }),
     settings: parseSettings(venue.variables, [via]),
     isUnsigned: venue.isUnsigned,
   };

@@ -79,7 +79,8 @@ export class Trial {
     const resetTo = fromStart ? stream.start : undefined;
     const membership = { ...traits, group: `${groupPrefix}-${group}`, timeoutMs: MEMBER_TIMEOUT_MS, resetTo };
     const { variables, isUnsigned } = venue;
-    const order = { via, membership, variables, isUnsigned, isVerbose: logger.isLevelEnabled('debug') };
+    const logLevel = logger.isLevelEnabled('debug') ? 'debug' : 'silent';
+    const order = { via, membership, variables, isUnsigned, logLevel } as const;
     const member = new Member('ABCDEF'.charAt(this.members.length), order, this.setup);
     this.members.push(member);
     await member.join();

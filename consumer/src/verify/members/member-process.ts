@@ -9,7 +9,7 @@ export interface JoinOrder {
   /** They hold the password, so they come over the IPC channel and never as arguments. */
   variables: Variables;
   isUnsigned?: boolean;
-  isVerbose: boolean;
+  logLevel: 'debug' | 'silent';
 }
 
 function ordersFor(reader: GroupReader) {
@@ -44,11 +44,10 @@ export function serveAsMember(): void {
   });
 }
 
-function join({ via, membership, variables, isUnsigned, isVerbose }: JoinOrder): Promise<GroupReader> {
+function join({ via, membership, variables, isUnsigned, logLevel }: JoinOrder): Promise<GroupReader> {
   return joinGroup(via, membership, {
     settings: parseSettings(variables, [via]),
-    // The scenarios cause trouble on purpose, so a member's warnings are only noise.
-    logger: createLogger(isVerbose ? 'debug' : 'silent'),
+    logger: createLogger(logLevel),
     signal: new AbortController().signal,
     isUnsigned,
   });

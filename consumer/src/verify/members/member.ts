@@ -1,6 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process';
-import { unlessAborted } from '../../grace.ts';
 import type { CommitOutcome, Standing } from '../../group-reader.ts';
+import { unlessAborted } from '../../stopping.ts';
 import { lastPositions, type Position } from '../../stream-message.ts';
 import type { Sighting, Step } from '../history.ts';
 import type { Answer, JoinOrder, Orders } from './member-process.ts';

@@ -1,9 +1,9 @@
 import type { DeliveryReport, LibrdKafkaError } from '@confluentinc/kafka-javascript';
 import { loadKafkaClient } from '@headway/common';
-import { unlessAborted } from '../../grace.ts';
 import type { ReaderContext } from '../../group-reader.ts';
 import { clientConfig, connect, disconnect } from '../../kafka/connect.ts';
 import { TopicScan } from '../../kafka/topic-scan.ts';
+import { unlessAborted } from '../../stopping.ts';
 import { type Send, type Sighting, sighting } from '../history.ts';
 import type { Draft, ScratchStream } from './scratch-stream.ts';
 

@@ -1,9 +1,9 @@
 import { models } from 'oci-streaming';
-import { unlessAborted } from '../../grace.ts';
 import type { Bookmark, ReaderContext } from '../../group-reader.ts';
 import { openRestStream, type RestStream } from '../../rest/client.ts';
 import { getMessages } from '../../rest/get-messages.ts';
 import { RestError, retrying } from '../../rest/retry.ts';
+import { unlessAborted } from '../../stopping.ts';
 import { type Send, type Sighting, sighting } from '../history.ts';
 import type { Draft, ScratchStream } from './scratch-stream.ts';
 
