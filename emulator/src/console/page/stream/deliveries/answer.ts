@@ -15,7 +15,7 @@ export function answersFor(
   const stories = new Map<string, AttemptView[]>();
   for (const attempt of attempts) {
     const { group, partition } = attempt;
-    const subject = `${group} got offset ${offset} of partition ${partition}`;
+    const subject = `In partition ${partition}, ${group} got offset ${offset}`;
     const story = stories.get(subject) ?? [];
     story.push(attempt);
     stories.set(subject, story);
@@ -31,7 +31,7 @@ export function answersFor(
 }
 
 function times(count: number): string {
-  return ['once', 'twice'][count - 1] ?? `${count} times`;
+  return ['once', 'twice', 'three times'][count - 1] ?? `on ${count} occasions`;
 }
 
 function endingOf({ outcome, explanation }: AttemptView, isLast: boolean, mode: string): string {

@@ -1,0 +1,129 @@
+import { readFile } from 'node:fs/promises';
+import { expect, test } from 'vitest';
+import { encodeBatch } from '../../src/log/index.ts';
+import { controlForTest } from '../control/support/control.ts';
+import { cellsOf, eventually, press, submitDialog, useBrowser } from './support/browser.ts';
+
+const open = useBrowser();
+
+async function openMessages(options = {}) {
+  const emulator = await controlForTest(options);
+  const page = await open(`${emulator.endpoint}/#/streams/${emulator.stream.id}`, {
+    timezoneId: 'Asia/Tokyo',
+  });
+  const values = async () => (await cellsOf(page, 'Messages')).map((cells) => cells[4]);
+  return { ...emulator, page, values, shownValue: () => page.locator('pre').textContent() };
+}
+
+test('the tail follows new messages, and holds still while paused', async () => {
+  const { page, put, values } = await openMessages();
+  await page.getByText('No messages yet').waitFor();
+  await put(['k', 'first']);
+  await eventually(values).toEqual(['first']);
+
+  await press(page, 'Pause');
+  await put(['k', 'second']);
+  await page.getByRole('button', { name: 'Show newer' }).waitFor();
+  expect(await values()).toEqual(['first']);
+  await press(page, 'Go live');
+  await eventually(values).toEqual(['second', 'first']);
+});
+
+test('HTML in a message, a group or a pool is only ever text', async () => {
+  const html = '<img src=x onerror="document.title=1"><b>bold</b></td><script>document.title=2</script>';
+  const { page, put, values, shownValue, readAs, onStream, control } = await openMessages();
+  await onStream('PATCH', 'settings', { delivery_log_mode: 'all', empty_compaction_head_ttl: 60 });
+  await put([html, JSON.stringify({ [html]: html })], [html, html]);
+  await readAs(html, html);
+  await control('POST', 'pools', { name: html });
+  const expectOnlyText = async () => {
+    await page.getByText(html).first().waitFor();
+    expect(await page.locator('main img, main b, main script').count()).toBe(0);
+  };
+
+  await eventually(values).toContain(html);
+  await press(page, 'Offset 1 of partition 0');
+  await eventually(shownValue).toBe(html);
+  await expectOnlyText();
+  await press(page, 'Offset 0 of partition 0');
+  await eventually(shownValue).toBe(JSON.stringify({ [html]: html }, null, 2));
+  await expectOnlyText();
+  for (const [link, landmark] of [
+    ['Who got it?', 'got offset 0'],
+    ['Groups', 'Times out in'],
+    ['Charts', 'Throughput'],
+    ['Latest by key', 'Since'],
+    ['Streams', 'DefaultPool'],
+  ]) {
+    await page.getByRole('link', { name: link, exact: true }).click();
+    await page.getByText(landmark).first().waitFor();
+    await expectOnlyText();
+  }
+});
+
+test('a message is sent, shown as JSON, text or hex, and downloaded', async () => {
+  const { page, shownValue, readAs } = await openMessages();
+  await submitDialog(page, 'Send a message', { Key: 'bus', Value: '{"a":1}' });
+  await eventually(shownValue).toBe('{\n  "a": 1\n}');
+  await press(page, 'Text');
+  await eventually(shownValue).toBe('{"a":1}');
+  await press(page, 'Hex');
+  await eventually(shownValue).toContain('7b 22 61 22 3a 31 7d');
+  const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Download 7 B')]);
+  expect(await readFile(await download.path(), 'utf8')).toBe('{"a":1}');
+  expect((await readAs('group', 'member')).messages).toMatchObject([
+    { key: btoa('bus'), value: btoa('{"a":1}') },
+  ]);
+});
+
+test('a refused message keeps what was typed, and says why', async () => {
+  const { page } = await openMessages();
+  await submitDialog(page, 'Send a message', { Key: 'k'.repeat(300), Value: 'precious' });
+  await page.getByRole('alert').getByText('The limit is 256').waitFor();
+  expect(await page.getByRole('dialog').getByLabel('Value').inputValue()).toBe('precious');
+});
+
+test('the keyboard alone filters, and goes through the messages', async () => {
+  const { page, put, values, shownValue } = await openMessages();
+  await put(['a', 'one'], ['b', 'two'], ['a', 'three']);
+  await eventually(values).toHaveLength(3);
+  const tabTo = async (target) => {
+    for (let tabs = 0; tabs < 20 && !(await target.evaluate((it) => it === document.activeElement)); tabs++) {
+      await page.keyboard.press('Tab');
+    }
+  };
+  await tabTo(page.getByLabel('Key is'));
+  await page.keyboard.type('a\n');
+  await eventually(values).toEqual(['three', 'one']);
+  await tabTo(page.getByRole('button', { name: 'Offset 2 of partition 0' }));
+  await page.keyboard.press('Enter');
+  await eventually(shownValue).toBe('three');
+  await page.keyboard.press('ArrowDown');
+  await eventually(shownValue).toBe('one');
+  await page.keyboard.press('Escape');
+  await eventually(() => page.locator('pre').count()).toBe(0);
+});
+
+test('a stream of a million messages is tailed, jumped into and searched, a page at a time', async () => {
+  const { page, service, stream, values, shownValue } = await openMessages({ profile: 'open' });
+  const startMs = Date.UTC(2026, 0, 1);
+  for (let batch = 0; batch < 1000; batch++) {
+    const messages = Array.from({ length: 1000 }, (_, index) => ({
+      key: null,
+      value: Buffer.from(`<${batch * 1000 + index}>`),
+    }));
+    await service.writer.append(stream, 0, [encodeBatch(messages, startMs + batch * 1000)], { via: 'kafka' });
+  }
+  await eventually(async () => (await values())[0]).toBe('<999999>');
+  expect((await values()).length).toBeLessThanOrEqual(300);
+
+  await submitDialog(page, 'Jump to', { Offset: '123456' });
+  await eventually(shownValue).toBe('<123456>');
+  await submitDialog(page, 'Jump to', { 'Or time': '2026-01-01T09:10:01' });
+  await eventually(shownValue).toBe('<601000>');
+
+  await page.getByLabel('Contains').fill('<3>');
+  await press(page, 'Filter');
+  await eventually(values).toEqual(['<3>']);
+  await page.getByText('1,000,000 messages searched').waitFor();
+});
