@@ -9,8 +9,8 @@ export function toDotenv(variables: Record<string, string>): string {
 
 function quoted(name: string, value: string): string {
   if (/^[\w./:@,+-]*$/.test(value)) return value;
-  // dotenv has no escape for a quote, and within double quotes it and a shell both expand things.
-  if (!/['\r]/.test(value)) return `'${value}'`;
+  // dotenv has no escape for a quote, yet takes a last backslash for one. Double quotes let things expand.
+  if (!/['\r]|\\$/.test(value)) return `'${value}'`;
   if (!/["\\$`\r]/.test(value)) return `"${value}"`;
   throw new StreamingError('invalid', `${name} cannot be quoted for a .env file: ask for format=json`);
 }

@@ -42,7 +42,17 @@ export async function listHeads(
 ): Promise<{ heads: HeadView[]; nextPage?: string }> {
   const stream = service.streams.active(streamId);
   const { heads, nextPage } = await service.heads.list(stream, parsed(paging, options));
-  return { heads: heads.map((head) => headView(stream, head)), nextPage };
+  return {
+    heads: heads.map((head) => headView(stream, head)),
+    nextPage: nextPage && shortestAfter(heads.at(-1)?.key.toString('hex') ?? '', nextPage),
+  };
+}
+
+/** A page is named by its first key, in hex. That must fit in a header, and its beginning serves as well. */
+function shortestAfter(lastKey: string, nextKey: string): string {
+  let shared = 0;
+  while (shared < lastKey.length && lastKey[shared] === nextKey[shared]) shared++;
+  return nextKey.slice(0, shared + 1);
 }
 
 export function messageView(stream: Stream, message: NonNullable<Head['message']>): MessageView {

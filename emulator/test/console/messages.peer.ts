@@ -37,7 +37,7 @@ test('HTML in a message, a group or a pool is only ever text', async () => {
   await readAs(html, html);
   await control('POST', 'pools', { name: html });
   const expectOnlyText = async () => {
-    await page.getByText(html).first().waitFor();
+    await page.getByText(html).filter({ visible: true }).first().waitFor();
     expect(await page.locator('main img, main b, main script').count()).toBe(0);
   };
 

@@ -65,7 +65,7 @@ test('dotenv reads back any value that is written, or else it is refused', () =>
   const value = fc.string({ unit: fc.constantFrom(...'an /#=$\\\'"`é\n') });
   fc.assert(
     fc.property(value, value, (FIRST, SECOND) => {
-      const isQuotable = (text) => !text.includes("'") || !/["\\$`]/.test(text);
+      const isQuotable = (text) => !/'|\\$/.test(text) || !/["\\$`]/.test(text);
       if (![FIRST, SECOND].every(isQuotable))
         expect(() => toDotenv({ FIRST, SECOND })).toThrow('format=json');
       else expect(parse(toDotenv({ FIRST, SECOND }))).toEqual({ FIRST, SECOND });

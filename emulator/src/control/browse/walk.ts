@@ -61,12 +61,11 @@ export class Walk {
     const end = this.#readTo;
     const guess = Math.max(this.#floor, end - this.#strideOffsets);
     const batches = await this.partition.log.read(guess, READ_BYTES);
-    const lastNeeded = batches.findIndex(({ lastOffset }) => lastOffset >= end - 1);
-    if (lastNeeded < 0 && batches.length > 0) {
+    if ((batches.at(-1)?.lastOffset ?? end) < end - 1) {
       this.#strideOffsets = Math.ceil((end - guess) / 2);
       return;
     }
-    const needed = batches.slice(0, lastNeeded + 1);
+    const needed = batches.filter(({ baseOffset }) => baseOffset < end);
     if (needed.reduce((sum, { bytes }) => sum + bytes.length, 0) < READ_BYTES / 2) this.#strideOffsets *= 2;
     // The first batch may begin before the guess, and is taken whole so as to be decoded once.
     this.#ahead = recordsBetween(needed, this.#floor, end);

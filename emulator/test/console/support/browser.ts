@@ -49,7 +49,7 @@ export const cellsOf = (page, name) =>
   page
     .getByRole('table', { name, exact: true })
     .locator('tbody tr')
-    .evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.innerText)));
+    .evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent)));
 
 /** Opens the button's dialog, fills it in by the fields' labels, and submits it. */
 export async function submitDialog(within, button, fields = {}) {
