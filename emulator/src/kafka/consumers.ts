@@ -58,6 +58,12 @@ export class Consumers {
     );
   }
 
+  /** The group counts against the limit of each stream that the member reads, and does not expire there. */
+  async markInUse(groupId: string, application: Application, session: Session): Promise<void> {
+    const streams = subscriptionOf(application).flatMap((name) => session.findTopic(name) ?? []);
+    await Promise.all(streams.map((stream) => this.service.groups.use(stream, groupId)));
+  }
+
   /**
    * A Fetch names no group. Its member is one with the same host and client id that holds the partition and
    * has no other connection to fetch on. Of several, it is the one whose group would resume at this offset.

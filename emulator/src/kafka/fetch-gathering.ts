@@ -48,7 +48,8 @@ export class Gathering {
     while (!this.#isDue && this.#sizeBytes < this.wanted.minBytes && !connection.isEnded) {
       const leftMs = Math.ceil(deadlineMs - performance.now());
       if (leftMs <= 0) return;
-      if (this.shares.every((share) => share.isAtEnd)) await connection.wait(leftMs, (wake) => this.#watch(wake));
+      if (this.shares.every((share) => share.isAtEnd))
+        await connection.wait(leftMs, (wake) => this.#watch(wake));
       await this.#readAll();
     }
   }
@@ -77,7 +78,8 @@ export class Gathering {
     share.partition = partition;
     if (share.isAtEnd) return;
     const { endOffset } = partition;
-    const roomBytes = () => Math.min(share.roomBytes, Math.min(this.wanted.maxBytes, MAX_REPLY_BYTES) - this.#sizeBytes);
+    const roomBytes = () =>
+      Math.min(share.roomBytes, Math.min(this.wanted.maxBytes, MAX_REPLY_BYTES) - this.#sizeBytes);
     // A reply's first batch goes out whatever its size, or a reader could never get past a large one.
     const fits = (sizeBytes: number) => this.#sizeBytes === 0 || sizeBytes <= roomBytes();
     for (const batch of fits(1) ? await partition.read(share.nextOffset, roomBytes()) : []) {

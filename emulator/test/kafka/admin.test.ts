@@ -9,7 +9,9 @@ test('a topic is made as a stream, described and deleted', async () => {
   const admin = await kafkajs(env).admin();
   const configEntries = [{ name: 'retention.ms', value: String(48 * 3_600_000) }];
   await admin.createTopics({ topics: [{ topic: 'trial' }], validateOnly: true, waitForLeaders: false });
-  await admin.createTopics({ topics: [{ topic: 'made', numPartitions: 3, replicationFactor: 3, configEntries }] });
+  await admin.createTopics({
+    topics: [{ topic: 'made', numPartitions: 3, replicationFactor: 3, configEntries }],
+  });
   expect(await admin.listTopics()).toEqual([TOPIC, 'made']);
 
   const streams = `${env.OCI_STREAMING_ENDPOINT}/20180418/streams`;
@@ -26,6 +28,7 @@ test('a topic is made as a stream, described and deleted', async () => {
 
 test.for([
   [{ topic: 'no spaces' }, 'INVALID_TOPIC_EXCEPTION'],
+  [{ topic: 'a', configEntries: [{ name: 'retension.ms', value: '1' }] }, 'INVALID_CONFIG'],
   [{ topic: 'a', numPartitions: 0 }, 'INVALID_PARTITIONS'],
   [{ topic: 'a', configEntries: [{ name: 'cleanup.policy', value: 'compact' }] }, 'INVALID_CONFIG'],
 ])('the topic %j is refused', async ([topic, refusal]) => {
@@ -37,7 +40,9 @@ test('topic admin works in the newest versions too', async () => {
   const { emulator } = await startBroker({ profile: 'open' });
   const admin = new Admin({ clientId: 'test', bootstrapBrokers: [emulator.bootstrapServers] });
   onTestFinished(() => admin.close());
-  expect(await admin.createTopics({ topics: ['made'], partitions: 2 })).toMatchObject([{ name: 'made', partitions: 2 }]);
+  expect(await admin.createTopics({ topics: ['made'], partitions: 2 })).toMatchObject([
+    { name: 'made', partitions: 2 },
+  ]);
   expect(await admin.listTopics()).toEqual(['made']);
   await admin.deleteTopics({ topics: ['made'] });
   expect(await admin.listGroups()).toEqual(new Map());
@@ -69,7 +74,8 @@ test('a group is listed and described, and can be deleted only once it is empty'
   await consumer.commitOffsets([{ topic: TOPIC, partition: 0, offset: '1', metadata: 'note' }]);
   const admin = await kafkajs(env).admin();
   const describe = async () => (await admin.describeGroups(['readers'])).groups[0];
-  const committed = async () => (await admin.fetchOffsets({ groupId: 'readers', topics: [TOPIC] }))[0].partitions;
+  const committed = async () =>
+    (await admin.fetchOffsets({ groupId: 'readers', topics: [TOPIC] }))[0].partitions;
 
   expect((await admin.listGroups()).groups).toEqual([{ groupId: 'readers', protocolType: 'consumer' }]);
   expect(await describe()).toMatchObject({ state: 'Stable', members: [{ clientId: 'reader-1' }] });

@@ -4,7 +4,15 @@ import { Fetch, Produce } from '../../src/kafka/messages/records.ts';
 import { ApiVersions } from '../../src/kafka/messages/session.ts';
 import { MAX_INFLATED_BYTES } from '../../src/log/index.ts';
 import { eventually, storedValues } from './support/broker.ts';
-import { batchOf, connectRaw, fetchRequest, produceRequest, requestBytes, resealed, startRaw } from './support/raw-client.ts';
+import {
+  batchOf,
+  connectRaw,
+  fetchRequest,
+  produceRequest,
+  requestBytes,
+  resealed,
+  startRaw,
+} from './support/raw-client.ts';
 
 function edited(bytes, edit) {
   edit(bytes);
@@ -14,7 +22,9 @@ function edited(bytes, edit) {
 const goodRequest = () => requestBytes(Produce, produceRequest(batchOf('bad')));
 
 async function expectOthersToCarryOn({ emulator, env }) {
-  expect(await (await connectRaw(emulator.kafkaPort)).produce(batchOf('good'))).toMatchObject({ baseOffset: 0 });
+  expect(await (await connectRaw(emulator.kafkaPort)).produce(batchOf('good'))).toMatchObject({
+    baseOffset: 0,
+  });
   expect(await storedValues(env)).toEqual(['good']);
 }
 

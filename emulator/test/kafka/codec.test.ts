@@ -42,7 +42,9 @@ test('frames come out whole however the stream is cut', () => {
     fc.array(fc.uint8Array({ maxLength: 40 }), { maxLength: 6 }),
     fc.infiniteStream(fc.integer({ min: 1, max: 60 })),
     (bodies, cuts) => {
-      let stream = Buffer.concat(bodies.flatMap((body) => frame((writer) => writer.bytes(Buffer.from(body)))));
+      let stream = Buffer.concat(
+        bodies.flatMap((body) => frame((writer) => writer.bytes(Buffer.from(body)))),
+      );
       const splitter = new FrameSplitter();
       const frames = [];
       while (stream.length > 0) {

@@ -22,7 +22,7 @@ test.for([
   ['kcat', ['bash', example('kcat.sh')]],
   ['confluent-kafka for Python', ['python', example('with_confluent_kafka.py')]],
   ['kafka-python', ['python', example('with_kafka_python.py')]],
-  ['aiokafka', ['python', example('with_aiokafka.py')]],
+  ['aiokafka', [`${process.env.PEERS_DIR}/aiokafka/bin/python`, example('with_aiokafka.py')]],
   ['sarama', [`${process.env.PEERS_DIR}/sarama-example`]],
 ])('%s produces, consumes in a group, commits and resumes over SASL_SSL', async ([, command]) => {
   const { env, failures } = await startBroker({ profile: 'oci', authToken: 'a(b)[c]:;#<' });
@@ -36,16 +36,19 @@ test.for([
   ['snappy', 2],
   ['lz4', 3],
   ['zstd', 4],
-])("kcat's %s batches are stored as they came, and both kcat and REST read them", async ([codec, attribute]) => {
-  const { env, raw } = await startRaw();
-  const value = 'bus '.repeat(500);
-  const kcat = ['kcat', '-b', env.KAFKA_BOOTSTRAP_SERVERS, '-t', TOPIC];
-  await run([...kcat, '-P', '-z', codec], env, `${value}\n`);
-  const { topics } = await raw.ask(Fetch, fetchRequest(0));
-  expect(topics[0].partitions[0].records.readInt16BE(21)).toBe(attribute);
-  expect(await run([...kcat, '-C', '-e'], env)).toBe(`${value}\n`);
-  expect(await storedValues(env)).toEqual([value]);
-});
+])(
+  "kcat's %s batches are stored as they came, and both kcat and REST read them",
+  async ([codec, attribute]) => {
+    const { env, raw } = await startRaw();
+    const value = 'bus '.repeat(500);
+    const kcat = ['kcat', '-b', env.KAFKA_BOOTSTRAP_SERVERS, '-t', TOPIC];
+    await run([...kcat, '-P', '-z', codec], env, `${value}\n`);
+    const { topics } = await raw.ask(Fetch, fetchRequest(0));
+    expect(topics[0].partitions[0].records.readInt16BE(21)).toBe(attribute);
+    expect(await run([...kcat, '-C', '-e'], env)).toBe(`${value}\n`);
+    expect(await storedValues(env)).toEqual([value]);
+  },
+);
 
 test('the certificate passes the strict checks that are the default from Python 3.13', async () => {
   const { emulator } = await startBroker({ allowedHosts: ['emulator'] });

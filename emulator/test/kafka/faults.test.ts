@@ -1,7 +1,16 @@
 import { expect, test } from 'vitest';
 import { Produce } from '../../src/kafka/messages/records.ts';
 import { eventually, readOverRest, startBroker, storedValues, TOPIC } from './support/broker.ts';
-import { collect, confluent, FROM_START, kafkajs, outsider, refusalOf, send, watchThrottles } from './support/clients.ts';
+import {
+  collect,
+  confluent,
+  FROM_START,
+  kafkajs,
+  outsider,
+  refusalOf,
+  send,
+  watchThrottles,
+} from './support/clients.ts';
 import { batchOf, connectRaw, produceRequest, requestBytes, startRaw } from './support/raw-client.ts';
 
 test('latency holds one write back while a later one goes through', async () => {
@@ -59,7 +68,9 @@ test('a throttled write is stored, and its reply has the throttle time', async (
 test('a client that ignores its throttle time is not listened to meanwhile', async () => {
   const { emulator, env, raw } = await startRaw();
   await emulator.faults.add({ kind: 'throttle', operation: 'put', throttleMs: 600_000, count: 1 });
-  raw.socket.write(Buffer.concat(['first', 'held'].map((value) => requestBytes(Produce, produceRequest(batchOf(value))))));
+  raw.socket.write(
+    Buffer.concat(['first', 'held'].map((value) => requestBytes(Produce, produceRequest(batchOf(value))))),
+  );
   expect((await raw.reply(Produce)).throttleTimeMs).toBe(600_000);
   await (await connectRaw(emulator.kafkaPort)).produce(batchOf('other'));
   expect(await storedValues(env)).toEqual(['first', 'other']);

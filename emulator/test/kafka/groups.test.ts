@@ -3,7 +3,8 @@ import { call, eventually, startBroker, TOPIC } from './support/broker.ts';
 import { collect, confluent, FROM_START, kafkajs, outsider, refusalOf, send } from './support/clients.ts';
 
 const valuesOf = (messages) => messages.map(({ value }) => String(value));
-const groupUrl = (env) => `${env.OCI_STREAMING_ENDPOINT}/20180418/streams/${env.OCI_STREAM_ID}/groups/readers`;
+const groupUrl = (env) =>
+  `${env.OCI_STREAMING_ENDPOINT}/20180418/streams/${env.OCI_STREAM_ID}/groups/readers`;
 
 /** A librdkafka member, with the partitions that it holds and each set that it has had to give up. */
 async function member(env, settings = {}) {
@@ -21,22 +22,27 @@ async function member(env, settings = {}) {
 test.for([
   ['range', 4],
   ['cooperative-sticky', 2],
-])('with %s a second member gets half, the first gives up %i of 4, and it gets all back', async ([strategy, lost]) => {
-  const { env } = await startBroker({ partitions: 4 });
-  const settings = { 'partition.assignment.strategy': strategy, 'heartbeat.interval.ms': 500 };
-  const first = await member(env, settings);
-  await eventually(first.held).toHaveLength(4);
-  const second = await member(env, settings);
-  await eventually(() => [first.held().length, second.held().length]).toEqual([2, 2]);
-  expect([...first.held(), ...second.held()].sort()).toEqual([0, 1, 2, 3]);
-  expect(first.revoked).toEqual([lost]);
-  await second.consumer.disconnect();
-  await eventually(first.held).toHaveLength(4);
-});
+])(
+  'with %s a second member gets half, the first gives up %i of 4, and it gets all back',
+  async ([strategy, lost]) => {
+    const { env } = await startBroker({ partitions: 4 });
+    const settings = { 'partition.assignment.strategy': strategy, 'heartbeat.interval.ms': 500 };
+    const first = await member(env, settings);
+    await eventually(first.held).toHaveLength(4);
+    const second = await member(env, settings);
+    await eventually(() => [first.held().length, second.held().length]).toEqual([2, 2]);
+    expect([...first.held(), ...second.held()].sort()).toEqual([0, 1, 2, 3]);
+    expect(first.revoked).toEqual([lost]);
+    await second.consumer.disconnect();
+    await eventually(first.held).toHaveLength(4);
+  },
+);
 
 test('a static member that restarts gets its partitions back with no rebalance', async () => {
   const { env } = await startBroker({ profile: 'open', partitions: 2 });
-  const [steady, before] = await Promise.all(['a', 'b'].map((id) => member(env, { 'group.instance.id': id })));
+  const [steady, before] = await Promise.all(
+    ['a', 'b'].map((id) => member(env, { 'group.instance.id': id })),
+  );
   await eventually(() => [steady.held().length, before.held().length]).toEqual([1, 1]);
   const [held, revocations] = [before.held(), steady.revoked.length];
   await before.consumer.disconnect();

@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
-import { ApiVersions } from '../../src/kafka/messages/session.ts';
 import { temporaryFolder } from '../support/service.ts';
 import { startBroker, storedValues } from './support/broker.ts';
-import { confluent, kafkajs, refusalOf, send } from './support/clients.ts';
+import { confluent, kafkajs } from './support/clients.ts';
 import { batchOf, resealed, startRaw } from './support/raw-client.ts';
 
 function sequenced(epoch, sequence, ...values) {

@@ -2,7 +2,16 @@ import { randomBytes } from 'node:crypto';
 import { CompressionTypes } from 'kafkajs';
 import { expect, test } from 'vitest';
 import { eventually, startBroker, storedValues, TOPIC } from './support/broker.ts';
-import { collect, confluent, FROM_START, kafkajs, outsider, refusalOf, send, watchThrottles } from './support/clients.ts';
+import {
+  collect,
+  confluent,
+  FROM_START,
+  kafkajs,
+  outsider,
+  refusalOf,
+  send,
+  watchThrottles,
+} from './support/clients.ts';
 
 const MIB = 1024 * 1024;
 
@@ -20,7 +29,11 @@ test('a message may have 1 MiB and a key 256 bytes, and no more', async () => {
 test("a request's 1 MiB counts all of its partitions, uncompressed", async () => {
   const { env } = await startBroker({ partitions: 2 });
   const messages = [0, 1].map((partition) => ({ partition, value: 'v'.repeat(600_000) }));
-  const sent = (await kafkajs(env).producer()).send({ topic: TOPIC, messages, compression: CompressionTypes.GZIP });
+  const sent = (await kafkajs(env).producer()).send({
+    topic: TOPIC,
+    messages,
+    compression: CompressionTypes.GZIP,
+  });
   expect(await refusalOf(sent)).toBe('MESSAGE_TOO_LARGE');
   expect(await storedValues(env)).toEqual([]);
 });
@@ -73,7 +86,9 @@ test("a stream's 51st group is refused", async () => {
   const { env, log } = await startBroker();
   const join = async (groupId) => {
     const consumer = await kafkajs(env).consumer({ groupId });
-    const crashed = new Promise((resolve) => consumer.on(consumer.events.CRASH, ({ payload }) => resolve(payload.error)));
+    const crashed = new Promise((resolve) =>
+      consumer.on(consumer.events.CRASH, ({ payload }) => resolve(payload.error)),
+    );
     const joined = new Promise((resolve) => consumer.on(consumer.events.GROUP_JOIN, () => resolve('joined')));
     await collect(consumer);
     const outcome = await Promise.race([crashed, joined]);
@@ -82,7 +97,9 @@ test("a stream's 51st group is refused", async () => {
   };
   const outcomes = await Promise.all(Array.from({ length: 51 }, (_, index) => join(`group-${index}`)));
   const refused = outcomes.filter((outcome) => outcome !== 'joined');
-  expect(await Promise.all(refused.map((error) => refusalOf(Promise.reject(error))))).toEqual(['POLICY_VIOLATION']);
+  expect(await Promise.all(refused.map((error) => refusalOf(Promise.reject(error))))).toEqual([
+    'POLICY_VIOLATION',
+  ]);
   expect(log()).toContain('has 50 groups');
 });
 
@@ -92,7 +109,9 @@ test("a tenancy's 51st partition, and retention outside 24 to 168 hours, are ref
   const create = (topic) => admin.createTopics({ topics: [{ topic: 'new', ...topic }] });
   expect(await refusalOf(create({ numPartitions: 50 }))).toBe('POLICY_VIOLATION');
   expect(log()).toContain('may have 50 partitions');
-  expect(await refusalOf(create({ configEntries: [{ name: 'retention.ms', value: '3600000' }] }))).toBe('INVALID_CONFIG');
+  expect(await refusalOf(create({ configEntries: [{ name: 'retention.ms', value: '3600000' }] }))).toBe(
+    'INVALID_CONFIG',
+  );
   expect(await create({ numPartitions: 49 })).toBe(true);
 });
 

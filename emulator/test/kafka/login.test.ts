@@ -15,14 +15,19 @@ test.for([
   ['tenancy/user/POOL', 'tok', 'the password is not the auth token'],
   ['tenancy/user/POOL', '', 'The password is empty'],
   [TOKEN, 'tenancy/user/POOL', '1 part(s)'],
-])('%s with the password "%s" is told only that it failed, and the log says: %s', async ([form, password, why]) => {
-  const { env, log } = await startBroker({ authToken: TOKEN });
-  const username = form.replace('POOL', env.KAFKA_USERNAME.split('/').at(-1)).replace('STREAM', env.OCI_STREAM_ID);
-  const client = kafkajs({ ...env, KAFKA_USERNAME: username, KAFKA_PASSWORD: password });
-  await expect(client.admin()).rejects.toThrow(/: Authentication failed$/);
-  expect(log()).toContain(why);
-  expect(log()).not.toContain(TOKEN);
-});
+])(
+  '%s with the password "%s" is told only that it failed, and the log says: %s',
+  async ([form, password, why]) => {
+    const { env, log } = await startBroker({ authToken: TOKEN });
+    const username = form
+      .replace('POOL', env.KAFKA_USERNAME.split('/').at(-1))
+      .replace('STREAM', env.OCI_STREAM_ID);
+    const client = kafkajs({ ...env, KAFKA_USERNAME: username, KAFKA_PASSWORD: password });
+    await expect(client.admin()).rejects.toThrow(/: Authentication failed$/);
+    expect(log()).toContain(why);
+    expect(log()).not.toContain(TOKEN);
+  },
+);
 
 test('the pool in the username, with or without a domain, decides which topics there are', async () => {
   const { emulator, env } = await startBroker({ streams: [`pool/${TOPIC}:1`, 'other/secrets:1'] });

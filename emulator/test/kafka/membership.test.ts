@@ -9,7 +9,10 @@ afterEach(() => void vi.useRealTimers());
 
 function newGroup() {
   const departures = [];
-  const memberships = new Memberships('oci', () => ({ departed: (_, why) => departures.push(why), assigned() {} }));
+  const memberships = new Memberships('oci', () => ({
+    departed: (_, why) => departures.push(why),
+    assigned() {},
+  }));
   const application = ({ protocols = ['range'], topics = 'events', ...overrides } = {}) => ({
     ...{ memberId: '', instanceId: null, clientId: 'client', clientHost: '::1', protocolType: 'consumer' },
     ...{ sessionTimeoutMs: SESSION_MS, rebalanceTimeoutMs: REBALANCE_MS },
@@ -45,7 +48,13 @@ function reasonOf(action) {
 
 test('members that start together share a generation, with the protocol that most prefer', async () => {
   const { settle } = newGroup();
-  const members = await settle(...[['a', 'b'], ['b', 'a'], ['c', 'b', 'a']].map((protocols) => ({ protocols })));
+  const members = await settle(
+    ...[
+      ['a', 'b'],
+      ['b', 'a'],
+      ['c', 'b', 'a'],
+    ].map((protocols) => ({ protocols })),
+  );
   expect(members.map(({ generation, protocol, members }) => [generation, protocol, members.length])).toEqual([
     [1, 'b', 3],
     [1, 'b', 0],

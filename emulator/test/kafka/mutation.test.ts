@@ -40,7 +40,8 @@ async function realRequests() {
   for (const chunks of relay.sent) {
     const splitter = new FrameSplitter();
     for (const chunk of chunks) splitter.push(chunk);
-    for (let next = splitter.next(Infinity); next; next = splitter.next(Infinity)) requests.set(next.readInt32BE(), next);
+    for (let next = splitter.next(Infinity); next; next = splitter.next(Infinity))
+      requests.set(next.readInt32BE(), next);
   }
   return [...requests].sort(([a], [b]) => a - b).map(([, request]) => request);
 }
@@ -63,7 +64,11 @@ function mutantsOf(requests, count) {
   const applied = (request, { place, kind, bytes }) => {
     const at = 4 + (place % (request.length - 3));
     if (kind === 'cut') return request.subarray(0, at);
-    return Buffer.concat([request.subarray(0, at), bytes, request.subarray(kind === 'insert' ? at : at + bytes.length)]);
+    return Buffer.concat([
+      request.subarray(0, at),
+      bytes,
+      request.subarray(kind === 'insert' ? at : at + bytes.length),
+    ]);
   };
   return fc
     .sample(edits, { seed: SEED, numRuns: count, unbiased: true })
@@ -99,5 +104,7 @@ test('mutated real requests are read or refused, and the broker serves on in bou
   expect(failures()).toEqual([]);
   expect(process.memoryUsage.rss() - rssBefore).toBeLessThan(MAX_GROWTH_BYTES);
   await emulator.reset();
-  expect(await (await connectRaw(emulator.kafkaPort)).produce(batchOf('good'))).toMatchObject({ errorCode: 0 });
+  expect(await (await connectRaw(emulator.kafkaPort)).produce(batchOf('good'))).toMatchObject({
+    errorCode: 0,
+  });
 });

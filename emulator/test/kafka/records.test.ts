@@ -5,7 +5,14 @@ import { ApiVersions } from '../../src/kafka/messages/session.ts';
 import { decodeBatch } from '../../src/log/index.ts';
 import { eventually, startBroker, storedValues, TOPIC } from './support/broker.ts';
 import { collect, confluent, FROM_START, kafkajs, send } from './support/clients.ts';
-import { batchOf, connectRaw, fetchRequest, produceRequest, requestBytes, startRaw } from './support/raw-client.ts';
+import {
+  batchOf,
+  connectRaw,
+  fetchRequest,
+  produceRequest,
+  requestBytes,
+  startRaw,
+} from './support/raw-client.ts';
 
 const recordsIn = (reply) => reply.topics[0].partitions[0].records;
 
@@ -65,7 +72,9 @@ test('a fetch returns the whole batch that holds the offset, however small its l
   const { raw } = await startRaw();
   await raw.produce(batchOf('a', 'b'));
   await raw.produce(batchOf('c'));
-  expect(recordsIn(await raw.ask(Fetch, fetchRequest(1, { maxBytes: 1 }))).length).toBe(batchOf('a', 'b').length);
+  expect(recordsIn(await raw.ask(Fetch, fetchRequest(1, { maxBytes: 1 }))).length).toBe(
+    batchOf('a', 'b').length,
+  );
   expect(recordsIn(await raw.ask(Fetch, fetchRequest(3))).length).toBe(0);
   expect((await raw.ask(Fetch, fetchRequest(4))).topics[0].partitions[0].errorCode).toBe(1);
 });
@@ -87,7 +96,9 @@ test('pipelined writes are stored and answered in the order they were sent', asy
 
 test('a write with acks=0 gets no reply, and is stored though its sender hangs up at once', async () => {
   const { env, raw } = await startRaw();
-  raw.socket.end(Buffer.concat(['a', 'b'].map((value) => requestBytes(Produce, produceRequest(batchOf(value), 0)))));
+  raw.socket.end(
+    Buffer.concat(['a', 'b'].map((value) => requestBytes(Produce, produceRequest(batchOf(value), 0)))),
+  );
   expect(await raw.reply(Produce)).toBeUndefined();
   expect(await storedValues(env)).toEqual(['a', 'b']);
 });
@@ -95,6 +106,9 @@ test('a write with acks=0 gets no reply, and is stored though its sender hangs u
 test('an ApiVersions that is too new is answered in version 0, on a socket that stays open', async () => {
   const { raw } = await startRaw();
   raw.socket.write(requestBytes(ApiVersions, {}, { version: 99 }));
-  expect(await raw.reply(ApiVersions, 0)).toMatchObject({ errorCode: 35, apis: [{ key: 18, lastVersion: 4 }] });
+  expect(await raw.reply(ApiVersions, 0)).toMatchObject({
+    errorCode: 35,
+    apis: [{ key: 18, lastVersion: 4 }],
+  });
   expect((await raw.ask(ApiVersions, {})).errorCode).toBe(0);
 });

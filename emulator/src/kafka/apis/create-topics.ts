@@ -1,10 +1,10 @@
-import { HOUR_MS, RETENTION_HOURS } from '../../streams/index.ts';
 import { api } from '../api.ts';
 import { NODE_ID } from '../broker.ts';
 import { KafkaRefusal } from '../errors.ts';
 import type { Exchange } from '../exchange.ts';
 import { CreateTopics } from '../messages/topics.ts';
-import { topicConfigs, topicIdOf } from '../topics.ts';
+import { retentionInHoursOf, topicConfigs } from '../topic-configs.ts';
+import { topicIdOf } from '../topics.ts';
 import type { RequestOf } from '../wire/message.ts';
 
 type NewTopic = RequestOf<typeof CreateTopics>['topics'][number];
@@ -29,7 +29,7 @@ async function create(topic: NewTopic, validateOnly: boolean, { service, session
   const pool = session.pool();
   const defaults = service.streams.topicDefaults(pool);
   const partitions = partitionCountOf(topic) ?? defaults.partitions;
-  const retentionInHours = retentionInHoursOf(topic) ?? defaults.retentionInHours;
+  const retentionInHours = retentionInHoursOf(topic.configs) ?? defaults.retentionInHours;
   const details = { name: topic.name, poolId: pool.id, partitions, retentionInHours };
   const shape = { partitionCount: partitions, replicationFactor: 1 };
   service.streams.checkNew(pool, details);
@@ -58,20 +58,4 @@ function partitionCountOf({
   if (partitionCount < 1)
     throw new KafkaRefusal('INVALID_PARTITIONS', `${name} cannot have ${partitionCount} partitions.`);
   return partitionCount;
-}
-
-/** Of a topic's configs only retention has an effect. Compaction is refused, because programs rely on it. */
-function retentionInHoursOf({ configs }: NewTopic): number | undefined {
-  const config = (wanted: string) => configs.find(({ name }) => name === wanted)?.value ?? undefined;
-  if (config('cleanup.policy')?.includes('compact')) {
-    throw new KafkaRefusal('INVALID_CONFIG', 'Compacted topics are not supported');
-  }
-  const retentionMs = config('retention.ms');
-  if (retentionMs === undefined) return undefined;
-  const hours = Math.ceil(Number(retentionMs) / HOUR_MS);
-  if (hours >= RETENTION_HOURS.min && hours <= RETENTION_HOURS.max) return hours;
-  throw new KafkaRefusal(
-    'INVALID_CONFIG',
-    `retention.ms must be from ${RETENTION_HOURS.min} to ${RETENTION_HOURS.max} hours`,
-  );
 }

@@ -3,7 +3,7 @@ import { NODE_ID } from '../broker.ts';
 import { KafkaRefusal } from '../errors.ts';
 import type { Exchange } from '../exchange.ts';
 import { DescribeConfigs } from '../messages/topics.ts';
-import { CONFIG_SOURCE, configs, topicConfigs } from '../topics.ts';
+import { CONFIG_SOURCE, configs, topicConfigs } from '../topic-configs.ts';
 
 const TOPIC = 2;
 const BROKER = 4;

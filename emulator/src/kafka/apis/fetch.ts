@@ -14,7 +14,11 @@ import { NO_UUID } from '../wire/types.ts';
  */
 export const fetch = api(Fetch, {
   // A Fetch names no group, so each connection has the rate of one.
-  intent: (request, session) => ({ operation: 'get', topics: namedTopics(request, session), group: session.id }),
+  intent: (request, session) => ({
+    operation: 'get',
+    topics: namedTopics(request, session),
+    group: session.id,
+  }),
   async handle(request, exchange) {
     if (request.sessionId !== 0 && request.sessionEpoch > 0) {
       return { errorCode: ErrorCode.FETCH_SESSION_ID_NOT_FOUND, topics: [] };
@@ -26,7 +30,9 @@ export const fetch = api(Fetch, {
     }));
     const shares = topics.flatMap((topic) => topic.shares);
     await new Gathering(shares, request, exchange).finish();
-    const logged = shares.filter(({ partition }) => partition && exchange.service.deliveries.isOn(partition.stream));
+    const logged = shares.filter(
+      ({ partition }) => partition && exchange.service.deliveries.isOn(partition.stream),
+    );
     for (const share of logged) await logDelivery(share, exchange);
     return { topics: topics.map(({ name, id, shares }) => ({ name, id, partitions: shares.map(replyFor) })) };
   },
@@ -45,15 +51,35 @@ async function logDelivery(share: Share, exchange: Exchange): Promise<void> {
   if (!partition || share.failure || session.connection.isEnded) return;
   const { stream } = partition;
   const clientId = header.clientId ?? '';
-  const fetcher = session.broker.consumers.fetcherOf(session, { clientId, stream, index, offset: firstOffset });
+  const fetcher = session.broker.consumers.fetcherOf(session, {
+    clientId,
+    stream,
+    index,
+    offset: firstOffset,
+  });
   if (!fetcher || share.batches.length === 0) return;
-  const delivery = { ...fetcher, via: 'kafka', partition: index, firstOffset, lastOffset: nextOffset - 1 } as const;
-  share.failure = await exchange.attempt(async () => void (await service.deliveries.delivered(stream, delivery)), stream);
+  const delivery = {
+    ...fetcher,
+    via: 'kafka',
+    partition: index,
+    firstOffset,
+    lastOffset: nextOffset - 1,
+  } as const;
+  share.failure = await exchange.attempt(
+    async () => void (await service.deliveries.delivered(stream, delivery)),
+    stream,
+  );
 }
 
 function replyFor({ index, partition, batches, failure }: Share) {
   if (failure || !partition) return { index, ...failure, records: [] };
   const { endOffset, startOffset } = partition.log;
   const records = batches.map(({ bytes }) => bytes);
-  return { index, highWatermark: endOffset, lastStableOffset: endOffset, logStartOffset: startOffset, records };
+  return {
+    index,
+    highWatermark: endOffset,
+    lastStableOffset: endOffset,
+    logStartOffset: startOffset,
+    records,
+  };
 }

@@ -14,7 +14,7 @@ export const joinGroup = api(JoinGroup, {
     topics: subscriptionOf(request).map((name) => ({ name })),
   }),
   async handle(request, exchange) {
-    const { service, session, header } = exchange;
+    const { session, header } = exchange;
     const { groupId, memberId, instanceId, sessionTimeoutMs, protocolType } = request;
     const application = {
       ...request,
@@ -29,9 +29,7 @@ export const joinGroup = api(JoinGroup, {
       if (memberId === '' && instanceId === null && header.version >= FIRST_VERSION_WITH_INVITATIONS) {
         return { errorCode: ErrorCode.MEMBER_ID_REQUIRED, memberId: openGroup().invite(application) };
       }
-      // From here on the group counts against the limit of each stream that it reads.
-      const streams = subscriptionOf(request).flatMap((name) => session.findTopic(name) ?? []);
-      await Promise.all(streams.map((stream) => service.groups.use(stream, groupId)));
+      await session.broker.consumers.markInUse(groupId, application, session);
       return { protocolType, ...(await openGroup().join(application)) };
     });
     return { memberId, ...outcome };

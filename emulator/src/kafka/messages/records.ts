@@ -7,13 +7,13 @@ import {
   int32,
   int64,
   list,
+  NO_UUID,
   nullableArray,
   nullableString,
   records,
   string,
   struct,
   uuid,
-  NO_UUID,
 } from '../wire/types.ts';
 import { errorCode, errorMessage, throttleTimeMs } from './shared-fields.ts';
 

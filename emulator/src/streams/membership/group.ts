@@ -70,9 +70,10 @@ export class Group {
     return assignment;
   }
 
-  heartbeat(claim: Claim): void {
-    this.#hearFrom(claim);
+  heartbeat(claim: Claim): Member {
+    const member = this.#hearFrom(claim);
     if (this.state === 'PreparingRebalance') throw rebalancing();
+    return member;
   }
 
   /** An administrator may name a static member by its instance id alone. */

@@ -5,6 +5,7 @@ cd "$(dirname "$0")/../../../.."
 # shellcheck source=.ci/peers.sh
 source .ci/peers.sh
 
+need_debian rapidjson-dev iproute2
 version=$(node -p "require('./$KAFKA_CLIENT/package.json').version")
 export LIBRDKAFKA_DIR=$PEERS_DIR/librdkafka-suite-$version
 if [ ! -x "$LIBRDKAFKA_DIR/tests/test-runner" ]; then
@@ -15,7 +16,7 @@ if [ ! -x "$LIBRDKAFKA_DIR/tests/test-runner" ]; then
     cd "$LIBRDKAFKA_DIR"
     # The library is there already if the client was compiled on this machine.
     [ -f src/librdkafka.a ] || { ./configure --no-download && make libs; }
-    make -C tests build CPPFLAGS="-O0 -fPIC -w -I$PWD/src"
+    make -C tests build CPPFLAGS="-O0 -fPIC -w -DWITH_RAPIDJSON=1 -I$PWD/src"
   ) >"$LIBRDKAFKA_DIR/build.log" 2>&1 || { tail -n 30 "$LIBRDKAFKA_DIR/build.log"; exit 1; }
 fi
 

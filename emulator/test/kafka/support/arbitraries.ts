@@ -38,5 +38,7 @@ export function writable({ layout }, value) {
   if (layout.kind === 'records') return [value.subarray(0, 3), value.subarray(3)];
   if (layout.kind === 'array') return value.map((entry) => writable(layout.entry, entry));
   if (layout.kind !== 'struct') return value;
-  return Object.fromEntries(Object.entries(layout.shape).map(([name, field]) => [name, writable(field, value[name])]));
+  return Object.fromEntries(
+    Object.entries(layout.shape).map(([name, field]) => [name, writable(field, value[name])]),
+  );
 }

@@ -12,14 +12,25 @@ export async function startBroker({ pool = 'pool', partitions = 1, ...options } 
   const logger = pino({}, { write: (line) => lines.push(JSON.parse(line)) });
   const streams = [`${pool}/${TOPIC}:${partitions}`];
   const emulator = await emulatorForTest({ streams, logger, ...options });
-  return { emulator, env: emulator.env(pool), log: () => lines.map(({ msg }) => msg).join('\n'), failures: () => lines.filter(({ kind }) => kind === 'failure') };
+  return {
+    emulator,
+    env: emulator.env(pool),
+    log: () => lines.map(({ msg }) => msg).join('\n'),
+    failures: () => lines.filter(({ kind }) => kind === 'failure'),
+  };
 }
 
 /** The Kafka endpoint alone, which also tells its external port. */
 export async function startEndpoint({ profile, external }) {
   const { service, stream, folder } = await openTestService({ profile });
   const certificates = await openCertificates(folder, ['emulator']);
-  const kafka = await startKafka({ service, host: '127.0.0.1', port: 0, certificates: async () => certificates, external });
+  const kafka = await startKafka({
+    service,
+    host: '127.0.0.1',
+    port: 0,
+    certificates: async () => certificates,
+    external,
+  });
   onTestFinished(() => kafka.close());
   const login = { KAFKA_USERNAME: `tenancy/user/${stream.poolId}`, KAFKA_PASSWORD: 'any' };
   return { kafka, env: { ...login, KAFKA_SSL_CA_LOCATION: certificates.caPath } };
@@ -30,7 +41,10 @@ export async function readOverRest(env) {
   const stream = `${env.OCI_STREAMING_ENDPOINT}/20180418/streams/${env.OCI_STREAM_ID}`;
   const cursor = await call(`${stream}/cursors`, 'POST', { partition: '0', type: 'TRIM_HORIZON' });
   const messages = await call(`${stream}/messages?cursor=${cursor.value}`);
-  return messages.map(({ offset, value }) => ({ offset, value: Buffer.from(value ?? '', 'base64').toString() }));
+  return messages.map(({ offset, value }) => ({
+    offset,
+    value: Buffer.from(value ?? '', 'base64').toString(),
+  }));
 }
 
 export async function storedValues(env) {

@@ -26,7 +26,8 @@ export function kafkajs(env, overrides = {}) {
     admin: () => connected(kafka.admin()),
     producer: (options) =>
       connected(kafka.producer({ retry, createPartitioner: Partitioners.DefaultPartitioner, ...options })),
-    consumer: (options) => connected(kafka.consumer({ groupId: 'readers', maxWaitTimeInMs: 50, retry, ...options })),
+    consumer: (options) =>
+      connected(kafka.consumer({ groupId: 'readers', maxWaitTimeInMs: 50, retry, ...options })),
   };
 }
 
@@ -47,7 +48,8 @@ function librdkafkaSettings(env) {
 export function confluent(env) {
   const kafka = new Confluent.Kafka(librdkafkaSettings(env));
   return {
-    producer: (settings) => connected(kafka.producer({ 'linger.ms': 0, 'retry.backoff.ms': 10, ...settings })),
+    producer: (settings) =>
+      connected(kafka.producer({ 'linger.ms': 0, 'retry.backoff.ms': 10, ...settings })),
     consumer: (settings) =>
       connected(
         kafka.consumer({
@@ -95,14 +97,15 @@ export function watchThrottles(env) {
   const logCreator =
     () =>
     ({ log }) => {
-      if (log.data?.clientSideThrottleTime > 0 || log.data?.throttleTime > 0) throttles.push(log.message.match(/Response (\w+)/)[1]);
+      if (log.data?.clientSideThrottleTime > 0 || log.data?.throttleTime > 0)
+        throttles.push(log.message.match(/Response (\w+)/)[1]);
     };
   return { throttles, client: kafkajs(env, { logLevel: logLevel.DEBUG, logCreator }) };
 }
 
 /** Commits with no membership, and gives the broker's error, if any. `commitOffsets` would not wait for it. */
 export async function outsider(env) {
-  let answered;
+  let answered = () => {};
   const consumer = new RdKafka.KafkaConsumer({
     ...librdkafkaSettings(env),
     'group.id': 'readers',
