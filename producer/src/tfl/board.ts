@@ -8,7 +8,7 @@ import type { Shortcut } from './shortcut.ts';
 const MAX_LEAD_MS = 10 * 365 * 86_400_000;
 
 export interface DatedRow extends Row {
-  timestamp: unknown;
+  timestampMs: number | undefined;
 }
 
 export interface ParsedBoard {
@@ -20,8 +20,8 @@ export interface ParsedBoard {
   clockMs?: number;
 }
 
-export function parseBoard(text: string, shortcut?: Shortcut): ParsedBoard {
-  const all = shortcut?.read(text) ?? parseList(text).map(toRow);
+export function parseBoard(body: Buffer, shortcut?: Shortcut): ParsedBoard {
+  const all = shortcut?.read(body) ?? parseList(body).map(toRow);
   const rows = all.filter((row) => row !== undefined);
   const clockMs = medianTimestampMs(rows);
   if (all.length > 0 && clockMs === undefined) {
@@ -30,17 +30,19 @@ export function parseBoard(text: string, shortcut?: Shortcut): ParsedBoard {
   return { rows, fetched: all.length, skipped: all.length - rows.length, clockMs };
 }
 
-function parseList(text: string): unknown[] {
-  let body: unknown;
+function parseList(body: Buffer): unknown[] {
+  let list: unknown;
   try {
-    body = JSON.parse(text);
+    list = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(body));
   } catch {
-    const what = text.trimStart().startsWith('<') ? 'an HTML page' : 'text that is not JSON, or is cut off,';
+    const what = /^\s*</.test(body.toString('utf8', 0, 64))
+      ? 'an HTML page'
+      : 'something that is not whole JSON in UTF-8';
     throw new TflError(`TfL sent ${what} in place of a board`);
   }
-  if (Array.isArray(body)) return body;
+  if (Array.isArray(list)) return list;
   throw new TflError(
-    `TfL sent a JSON ${body === null ? 'null' : typeof body} in place of a list of predictions`,
+    `TfL sent a JSON ${list === null ? 'null' : typeof list} in place of a list of predictions`,
   );
 }
 
@@ -48,17 +50,11 @@ function toRow(record: unknown): DatedRow | undefined {
   if (!isPrediction(record)) return undefined;
   const json = JSON.stringify(record);
   if (json.length > MAX_ROW_CHARACTERS) return undefined;
-  return { json, timestamp: record.timestamp, summary: summarise(record) };
+  return { json, timestampMs: instantMs(record.timestamp), summary: summarise(record) };
 }
 
 function medianTimestampMs(rows: DatedRow[]): number | undefined {
   const latestMs = Date.now() + MAX_LEAD_MS;
-  const valid: number[] = [];
-  // Most boards have just one timestamp, so it is not parsed again for each row.
-  let last: { timestamp?: unknown; epochMs?: number } = {};
-  for (const { timestamp } of rows) {
-    if (timestamp !== last.timestamp) last = { timestamp, epochMs: instantMs(timestamp) };
-    if (last.epochMs !== undefined && last.epochMs < latestMs) valid.push(last.epochMs);
-  }
-  return valid.sort((a, b) => a - b)[(valid.length - 1) >> 1];
+  const valid = rows.map((row) => row.timestampMs ?? latestMs).filter((epochMs) => epochMs < latestMs);
+  return new Float64Array(valid).sort()[(valid.length - 1) >> 1];
 }

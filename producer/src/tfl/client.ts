@@ -6,7 +6,7 @@ import type { Row } from '../changes/row.ts';
 import { type ParsedBoard, parseBoard } from './board.ts';
 import { TflError } from './error.ts';
 import { cachedForMs, minGapMs, retryAfterMs } from './pace.ts';
-import { type Answer, boardUrl, checkStatus, request, textOf } from './request.ts';
+import { type Answer, boardUrl, checkStatus, request, unpack } from './request.ts';
 import { Shortcut } from './shortcut.ts';
 
 type Outline = Omit<ParsedBoard, 'rows'>;
@@ -72,7 +72,7 @@ export class TflClient {
   }
 
   #parse(answer: Answer): ParsedBoard {
-    return parseBoard(textOf(answer), this.#shortcut);
+    return parseBoard(unpack(answer), this.#shortcut);
   }
 
   #holdOff(durationMs: number): void {

@@ -57,14 +57,13 @@ export async function request(settings: Settings, signal: AbortSignal): Promise<
   }
 }
 
-export function textOf({ headers, body }: Answer): string {
+export function unpack({ headers, body }: Answer): Buffer {
   try {
-    const bytes = headers['content-encoding'] === 'gzip' ? gunzip(body) : body;
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return headers['content-encoding'] === 'gzip' ? gunzip(body) : body;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE')
       throw new TflError(TOO_LARGE, 'lasting');
-    throw new TflError(`TfL's answer cannot be read as text: ${(error as Error).message}`);
+    throw new TflError(`TfL's answer cannot be unpacked: ${(error as Error).message}`);
   }
 }
 
@@ -79,7 +78,7 @@ export function checkStatus(answer: Answer): void {
   const { status } = answer;
   if (status === 200) return;
   // TfL refuses a key with the same 429 as it uses for its rate limit.
-  if (status >= 400 && status < 500 && /invalid app_key/i.test(textOf(answer))) {
+  if (status >= 400 && status < 500 && /invalid app_key/i.test(unpack(answer).toString())) {
     throw new TflError(
       'TFL_APP_KEY was refused by TfL. Copy the key again from api-portal.tfl.gov.uk, or leave it unset.',
       'key-refused',
