@@ -8,11 +8,15 @@ import { readText } from './dotenv.ts';
 const DAY_SEC = 86_400;
 
 function numberLike(pattern: RegExp, min: number, max: number, message: string) {
-  return z
-    .string()
-    .regex(pattern, message)
-    .transform(Number)
-    .pipe(z.number().min(min, message).max(max, message));
+  return (
+    z
+      .string()
+      // Python reads 500_000 as a number.
+      .overwrite((text) => text.replace(/(?<=\d)_(?=\d)/g, ''))
+      .regex(pattern, message)
+      .transform(Number)
+      .pipe(z.number().min(min, message).max(max, message))
+  );
 }
 
 function wholeNumber(min: number, max: number) {
@@ -69,15 +73,20 @@ const readableFile = fromFile((path) => {
 
 const secret = z.string().transform((text) => new Secret(text));
 
+const headerSecret = z
+  .string()
+  .regex(/^[ -~]+$/, 'must be plain ASCII: look for curly quotes')
+  .pipe(secret);
+
 /** An empty file is no secret, so that a deployment can always mount one. */
 const secretFile = fromFile((path) => readText(path).trim()).transform((text) =>
   text ? new Secret(text) : undefined,
 );
 
 export const schema = z.object({
-  TFL_APP_KEY: secret.optional(),
+  TFL_APP_KEY: headerSecret.optional(),
   TFL_APP_KEY_FILE: secretFile.optional(),
-  TFL_APP_ID: secret.optional(),
+  TFL_APP_ID: headerSecret.optional(),
   TFL_BASE_URL: baseUrl.default('https://api.tfl.gov.uk'),
   TFL_MODE: z
     .string()

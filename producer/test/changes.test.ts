@@ -1,0 +1,230 @@
+import { describe, expect, test } from 'vitest';
+import { at, bus, dated } from './support/records.ts';
+import { brief, Rig } from './support/rig.ts';
+
+const [a, b, c] = ['a', 'b', 'c'].map((name) => bus(name));
+
+async function rigWith(records, variables) {
+  const rig = new Rig(variables);
+  await rig.poll(0, records);
+  return rig;
+}
+
+describe('a message', () => {
+  test("is TfL's record with every field, plus predictionKey, under the record's id", async () => {
+    const record = bus('a', { stationName: 'Café “Ω”', added: { later: [1, 2] } });
+    const rig = await rigWith([record]);
+    expect(rig.stream).toEqual([{ ...dated(0, [record])[0], predictionKey: 'id-a|a|STOP|1|outbound|N||1' }]);
+    expect(rig.keys).toEqual(['id-a']);
+  });
+
+  test('has an empty key, not a null one, when the record has no id', async () => {
+    expect((await rigWith([bus('a', { id: undefined })])).keys).toEqual(['']);
+  });
+});
+
+describe('identity', () => {
+  const fields = ['id', 'vehicleId', 'naptanId', 'lineId', 'direction', 'platformName', 'tripId'];
+
+  test.each(fields)('tells apart rows that differ in %s alone', async (field) => {
+    const rig = await rigWith([bus('a', { [field]: 'other' }), bus('a', { [field]: undefined })]);
+    expect(rig.folded.map(({ predictionKey }) => predictionKey.at(-1))).toEqual(['1', '1']);
+  });
+
+  test("numbers a loop's visits by arrival, in whatever order they come", async () => {
+    const visits = [bus('a', { due: 900 }), bus('a', { due: 300, towards: 'x' }), bus('a', { due: 300 })];
+    const rig = await rigWith(visits);
+    expect(rig.folded.find(({ predictionKey }) => predictionKey.endsWith('|3')).expectedArrival).toBe(
+      at(900),
+    );
+    expect(await rig.poll(30, visits.toReversed())).toEqual([]);
+  });
+});
+
+describe('the fingerprint', () => {
+  test('ignores the clock fields and the order of fields, at any depth', async () => {
+    const rig = await rigWith([{ ...a, extra: { x: 1, y: 2 } }]);
+    const ignored = { $type: 'other', modified: 1, created: 2, lastUpdated: 3 };
+    const reversed = Object.fromEntries(
+      Object.entries({ ...a, ...ignored, extra: { y: 2, x: 1 } }).reverse(),
+    );
+    expect(await rig.poll(30, [reversed])).toEqual([]);
+  });
+
+  test('counts a field that TfL adds later, and a timestamp nested in one', async () => {
+    const rig = await rigWith([a]);
+    expect(brief(await rig.poll(30, [{ ...a, crowding: { timestamp: 'x' } }]))).toEqual(['+a']);
+    expect(brief(await rig.poll(60, [{ ...a, crowding: { timestamp: 'y' } }]))).toEqual(['+a']);
+  });
+});
+
+describe('a tolerance', () => {
+  const tolerant = { DEDUP_ETA_TOLERANCE_SEC: '30' };
+
+  test('is measured from the arrival last published, so drift adds up', async () => {
+    const rig = await rigWith([a], tolerant);
+    expect(await rig.poll(30, [bus('a', { due: 3615 })])).toEqual([]);
+    expect(await rig.poll(60, [bus('a', { due: 3629 })])).toEqual([]);
+    expect(await rig.poll(90, [bus('a', { due: 3630 })])).toMatchObject([{ expectedArrival: at(3630) }]);
+  });
+
+  test('hides no other change, nor an arrival time that goes missing', async () => {
+    const rig = await rigWith([a, b], tolerant);
+    const changed = [bus('a', { due: 3601, towards: 'x' }), bus('b', { expectedArrival: '' })];
+    expect(brief(await rig.poll(30, changed))).toEqual(['+a', '+b']);
+  });
+
+  test('gives way when the published timeToLive is about to pass and the true one is later', async () => {
+    const rig = await rigWith([a, b], tolerant);
+    expect(brief(await rig.poll(3590, [bus('a', { due: 3610 }), bus('b', { due: 3595 })]))).toEqual(['+a']);
+  });
+});
+
+describe('a board that is not fresh', () => {
+  test.each([
+    ['repeated', 0, [c]],
+    ['older', -30, [c]],
+    ['empty', 30, []],
+  ])('publishes and removes nothing when %s, and uses up no grace', async (verdict, seconds, records) => {
+    const rig = await rigWith([a, b]);
+    for (const polledAt of [10, 20, 30]) expect(await rig.poll(seconds, records, polledAt)).toEqual([]);
+    expect(rig.outcome.verdict).toBe(verdict);
+    expect(await rig.poll(60, [a])).toEqual([]);
+  });
+
+  test('is told by time, not by the text of its timestamp', async () => {
+    const rig = new Rig();
+    await rig.pollBody(JSON.stringify([{ ...a, timestamp: '2026-03-02T08:00:00Z' }]));
+    const later = JSON.stringify([{ ...b, timestamp: '2026-03-02T08:00:00.5000001Z' }]);
+    expect(brief(await rig.pollBody(later))).toEqual(['+b']);
+  });
+
+  test.each([
+    ['among others', [a, { ...b, timestamp: '2027-01-01T00:00:00Z' }]],
+    [
+      'beside a placeholder',
+      [a, { ...b, timestamp: '9999-01-01T00:00:00Z' }, { ...c, timestamp: '2999-01-01T00:00:00Z' }],
+    ],
+  ])('is not made so by an absurd timestamp %s', async (_, records) => {
+    const rig = new Rig();
+    await rig.pollBody(JSON.stringify(records));
+    await rig.poll(30, records);
+    expect(rig.outcome.verdict).toBe('fresh');
+  });
+
+  test('sets the clock once older boards have advanced for five minutes', async () => {
+    const rig = await rigWith([a]);
+    for (let seconds = 30; seconds < 330; seconds += 30)
+      expect(await rig.poll(seconds - 9000, [b], seconds)).toEqual([]);
+    expect(brief(await rig.poll(330 - 9000, [b], 330))).toEqual(['+b']);
+    expect(rig.outcome.verdict).toBe('reset');
+  });
+
+  test('never sets the clock while it stands still', async () => {
+    const rig = await rigWith([a]);
+    for (let seconds = 30; seconds < 1800; seconds += 30)
+      expect(await rig.poll(-30, [b], seconds)).toEqual([]);
+  });
+
+  test('sets the clock at once when it comes from another URL', async () => {
+    const rig = await rigWith([a]);
+    rig.url += '?count=2';
+    expect(brief(await rig.poll(-9000, [a, b], 10))).toEqual(['+b']);
+    expect(rig.outcome.verdict).toBe('reset');
+  });
+});
+
+describe('a removal', () => {
+  test('follows two fresh boards without the row, and repeats it with its old timestamp', async () => {
+    const rig = await rigWith([a, b]);
+    const { $type, timing, ...published } = rig.stream[1];
+    expect(await rig.poll(30, [a])).toEqual([]);
+    const [removal] = await rig.poll(60, [a]);
+    expect(removal).toEqual({ ...published, operationType: 2, removedAt: '2026-03-02T08:01:00.000Z' });
+    expect(rig.keys.at(-1)).toBe('id-b');
+    expect(await rig.poll(90, [a])).toEqual([]);
+  });
+
+  test('is not sent for a row that returns, which earns a new grace', async () => {
+    const rig = await rigWith([a, b]);
+    for (const [index, records] of [[a], [a, b], [a], [a, b]].entries()) {
+      expect(await rig.poll(30 + 30 * index, records)).toEqual([]);
+    }
+  });
+
+  test('is immediate for a missing row past its timeToLive, and never for a present one', async () => {
+    const rig = await rigWith([bus('a', { due: 10 }), bus('b', { due: 10 })]);
+    expect(brief(await rig.poll(60, [bus('a', { due: 10 })]))).toEqual(['-b']);
+  });
+
+  test("is immediate for a loop's surplus number", async () => {
+    const rig = await rigWith([bus('a', { due: 300 }), bus('a', { due: 900 })]);
+    await rig.poll(30, [bus('a', { due: 900 })]);
+    expect(rig.folded).toMatchObject([{ expectedArrival: at(900) }]);
+  });
+
+  test('from TfL is passed on at once, once, and only for a live key', async () => {
+    const rig = await rigWith([a, b]);
+    const board = [a, { ...b, operationType: 2 }, { ...c, operationType: 2 }];
+    expect(await rig.poll(30, board)).toMatchObject([{ vehicleId: 'b', operationType: 2, timestamp: at(0) }]);
+    expect(await rig.poll(60, board)).toEqual([]);
+  });
+});
+
+describe('the cache', () => {
+  test('keeps an entry alive for as long as it is hit', async () => {
+    const rig = await rigWith([a], { DEDUP_TTL_SEC: '100' });
+    for (const seconds of [90, 180, 270]) expect(await rig.poll(seconds, [a])).toEqual([]);
+  });
+
+  test('publishes an expired entry again if it is on the board, and removes it if not', async () => {
+    const rig = await rigWith([a, b], { DEDUP_TTL_SEC: '100' });
+    expect(brief(await rig.poll(101, [a]))).toEqual(['-b', '+a']);
+  });
+
+  test('when too small, repeats only the rows that do not fit, and still removes', async () => {
+    const rig = await rigWith([a, b, c], { DEDUP_MAX_IDS: '2' });
+    expect(await rig.poll(30, [a, b, c])).toHaveLength(1);
+    await rig.poll(60, [c]);
+    await rig.poll(90, [c]);
+    expect(brief(rig.folded)).toEqual(['+c']);
+  });
+});
+
+describe('a key in doubt', () => {
+  async function rigInDoubt(records) {
+    const rig = await rigWith([a]);
+    rig.fateOf = () => 'unknown';
+    await expect(rig.poll(30, records)).rejects.toThrow('Timed out');
+    rig.fateOf = () => 'acknowledged';
+    return rig;
+  }
+
+  test('is sent again though its value has changed back', async () => {
+    const rig = await rigInDoubt([bus('a', { due: 4000 })]);
+    expect(await rig.poll(60, [a])).toMatchObject([{ expectedArrival: a.expectedArrival }]);
+  });
+
+  test('is removed without grace', async () => {
+    const rig = await rigInDoubt([a, b]);
+    expect(brief(await rig.poll(60, [a]))).toEqual(['-b']);
+  });
+
+  test('keeps its board fresh, without spending the grace of other rows twice', async () => {
+    const rig = await rigInDoubt([b]);
+    expect(brief(await rig.poll(30, [b], 40))).toEqual(['+b']);
+    expect(await rig.poll(30, [b], 50)).toEqual([]);
+    expect(rig.outcome.verdict).toBe('repeated');
+  });
+
+  test('is not joined by ever more while every batch fails', async () => {
+    const rig = new Rig();
+    rig.fateOf = () => 'lost';
+    const padding = 'x'.repeat(90_000);
+    for (let board = 0; board < 12; board++) {
+      const newBuses = Array.from({ length: 15 }, (_, index) => bus(`${board}-${index}`, { padding }));
+      await expect(rig.poll(30 * board, newBuses)).rejects.toThrow();
+    }
+    expect(rig.state.cache.values.size).toBeLessThanOrEqual(15);
+  });
+});

@@ -1,0 +1,55 @@
+import { readdirSync } from 'node:fs';
+import { parseSettings } from '@headway/common';
+import { expect, test, vi } from 'vitest';
+import { runDoctor } from '../src/doctor/doctor.ts';
+import { stackForTest } from './support/stack.ts';
+
+// No test asks a real name server.
+vi.mock('node:dns/promises', () => ({
+  lookup: async (host) =>
+    host.endsWith('.invalid') ? Promise.reject({ code: 'ENOTFOUND' }) : { address: '127.0.0.1' },
+}));
+
+const STEPS = ['settings', 'TfL', 'DNS', 'TCP', 'TLS', 'login', 'topic'];
+const secured = { simulator: { appKey: 'the-right-key' }, emulator: { authToken: 'the-right-token' } };
+
+async function doctor(variables) {
+  const lines = [];
+  const status = await runDoctor({
+    loadSettings: () => parseSettings(variables, ['kafka']),
+    print: (line) => lines.push(line),
+    signal: new AbortController().signal,
+  }).then(
+    () => 0,
+    (error) => error.exitCode,
+  );
+  return { status, last: lines.at(-1), marks: lines.map((line) => line.split(/ +/, 2).join(' ')) };
+}
+
+test('passes every step in turn, and writes nothing', async () => {
+  const { env } = await stackForTest(secured);
+  expect(await doctor(env)).toMatchObject({ status: 0, marks: STEPS.map((step) => `ok ${step}`) });
+  expect(readdirSync(env.STATE_DIR)).toEqual([]);
+});
+
+test.each([
+  ['settings', { KAFKA_USERNAME: '' }, 78, /KAFKA_USERNAME is not set/],
+  ['TfL', { TFL_APP_KEY: 'a-wrong-key' }, 78, /TFL_APP_KEY was refused/],
+  ['TfL', { TFL_BASE_URL: 'http://127.0.0.1:9' }, 1, /ECONNREFUSED.*Check TFL_BASE_URL/],
+  ['DNS', { KAFKA_BOOTSTRAP_SERVERS: 'broker.invalid:9092' }, 1, /does not resolve/],
+  ['TCP', { KAFKA_BOOTSTRAP_SERVERS: '127.0.0.1:9' }, 1, /Nothing listens/],
+  ['TLS', { KAFKA_SSL_CA_LOCATION: '' }, 1, /certificate.*Set KAFKA_SSL_CA_LOCATION/],
+  ['login', { KAFKA_PASSWORD: 'a-console-password' }, 1, /not the console password/],
+  ['topic', { KAFKA_TOPIC: 'other' }, 1, /no topic "other"/],
+])('stops at %s for %j, with the cause and the fix', async (step, changes, status, advice) => {
+  const { env } = await stackForTest(secured);
+  const passed = STEPS.slice(0, STEPS.indexOf(step)).map((name) => `ok ${name}`);
+  const result = await doctor({ ...env, ...changes });
+  expect(result).toEqual({ status, marks: [...passed, `FAIL ${step}`], last: expect.stringMatching(advice) });
+});
+
+test('creates no topic, even where the broker would', async () => {
+  const { emulator, env } = await stackForTest({ emulator: { profile: 'open' } });
+  await doctor({ ...env, KAFKA_TOPIC: 'other' });
+  expect(emulator.streams.find('other')).toBeUndefined();
+});

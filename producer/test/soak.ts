@@ -1,0 +1,58 @@
+// A day's fresh boards through the built producer. Fails if its memory grows.
+// Usage: npm run soak:producer [-- POLLS [ROWS]]
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+import { startSimulator } from '@headway/simulator';
+import { startMockCluster } from './support/mock-cluster.ts';
+
+const COMMAND = fileURLToPath(new URL('../../dist/headway.js', import.meta.url));
+const ALLOWED_DRIFT = 0.1;
+const [polls = 2880, size = 20_000] = process.argv.slice(2).map(Number);
+
+const folder = mkdtempSync(join(tmpdir(), 'headway-soak-'));
+const simulator = await startSimulator({ size, requestsPerBoard: 1 });
+// The mock keeps only its newest messages. A real log of the day would take 10 GB.
+const cluster = await startMockCluster();
+const producer = spawn(process.execPath, [COMMAND, 'produce'], {
+  cwd: folder,
+  env: { ...cluster.env, TFL_BASE_URL: simulator.url, POLL_INTERVAL_SEC: '0', METRICS_PORT: '0' },
+  stdio: ['ignore', 'inherit', 'pipe'],
+});
+const exited = once(producer, 'exit');
+
+const residentMb = [];
+const tenth = Math.ceil(polls / 10);
+const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+let metricsUrl = '';
+for await (const line of createInterface(producer.stderr)) {
+  const entry = line.startsWith('{') ? JSON.parse(line) : { msg: line };
+  metricsUrl ||= entry.url;
+  if (entry.level !== 'info') console.log(entry.msg);
+  if (entry.verdict !== 'fresh' || residentMb.length === polls) continue;
+
+  const metrics = await (await fetch(`${metricsUrl}/metrics`)).text();
+  residentMb.push(Number(/^process_resident_memory_bytes (\d+)/m.exec(metrics)[1]) / 1e6);
+  if (residentMb.length % tenth === 0) {
+    const stateMb = statSync(join(folder, '.headway/producer.state')).size / 1e6;
+    const memoryMb = mean(residentMb.slice(-tenth));
+    console.log(
+      `${residentMb.length} polls: mean memory ${memoryMb.toFixed(0)} MB, state ${stateMb.toFixed(0)} MB`,
+    );
+  }
+  if (residentMb.length === polls) producer.kill('SIGTERM');
+}
+const [status] = await exited;
+await Promise.all([simulator.close(), cluster.close()]);
+rmSync(folder, { recursive: true });
+
+const drift = mean(residentMb.slice(-tenth)) / mean(residentMb.slice(tenth, 2 * tenth)) - 1;
+console.log(
+  `${residentMb.length} polls of ${size} rows. Highest sample ${Math.max(...residentMb).toFixed(0)} MB. ` +
+    `Memory in the last tenth is ${(drift * 100).toFixed(1)}% from the second tenth's.`,
+);
+process.exit(status === 0 && residentMb.length === polls && Math.abs(drift) <= ALLOWED_DRIFT ? 0 : 1);

@@ -1,0 +1,161 @@
+import { appendFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { rewriteJournal } from '../src/state/journal.ts';
+import { bus } from './support/records.ts';
+import { brief, Rig } from './support/rig.ts';
+import { temporaryFolder } from './support/surroundings.ts';
+
+const [a, b, c] = ['a', 'b', 'c'].map((name) => bus(name, { due: 86_400 }));
+const POOL = 'ocid1.streampool.oc1..one';
+
+async function rigWith(records, variables = {}) {
+  const STATE_DIR = temporaryFolder();
+  const stream = { KAFKA_BOOTSTRAP_SERVERS: '127.0.0.1:9', KAFKA_USERNAME: `tenancy/user/${POOL}` };
+  const rig = await new Rig({ STATE_DIR, ...stream, ...variables }).restart();
+  onTestFinished(() => rig.state.lock.close());
+  await rig.poll(0, records);
+  return Object.assign(rig, { file: join(STATE_DIR, 'producer.state') });
+}
+
+describe.each([
+  ['a stop', { crash: false }],
+  ['a crash', { crash: true }],
+])('after %s', (_, how) => {
+  test('an unchanged board publishes nothing, and an older one is still older', async () => {
+    const rig = await (await rigWith([a, b])).restart(how);
+    expect(await rig.poll(-30, [c], 5)).toEqual([]);
+    expect(await rig.poll(0, [a, b], 10)).toEqual([]);
+    expect(await rig.poll(30, [a, b])).toEqual([]);
+  });
+
+  test('three hours later, every bus that has gone is removed', async () => {
+    const rig = await (await rigWith([a, b])).restart(how);
+    expect(brief(await rig.poll(3 * 3600, [a, c]))).toEqual(['-b', '+a', '+c']);
+  });
+
+  test('a row that has had its grace is removed', async () => {
+    const rig = await rigWith([a, b]);
+    await rig.poll(30, [a]);
+    await rig.restart(how);
+    expect(brief(await rig.poll(60, [a]))).toEqual(['-b']);
+  });
+
+  test('each entry is as old as its last hit', async () => {
+    const rig = await rigWith([a, b], { DEDUP_TTL_SEC: '100' });
+    await rig.poll(90, [a, b]);
+    await rig.poll(150, [a]);
+    await rig.restart(how);
+    expect(brief(await rig.poll(200, [a, b]))).toEqual(['+b']);
+  });
+
+  test('a key in doubt is still in doubt', async () => {
+    const rig = await rigWith([a, b]);
+    rig.fateOf = () => 'unknown';
+    await expect(rig.poll(30, [{ ...a, towards: 'x' }, b])).rejects.toThrow();
+    rig.fateOf = () => 'acknowledged';
+    await rig.restart(how);
+    expect(brief(await rig.poll(60, [a, b]))).toEqual(['+a']);
+  });
+});
+
+describe('the saved state is set aside, with its reason logged,', () => {
+  async function expectSetAside(rig, reason) {
+    expect(brief(await rig.poll(0, [a, b], 10))).toEqual(['+a', '+b']);
+    expect(rig.log.logged(/set aside/)).toMatchObject([
+      { level: 'warn', msg: expect.stringMatching(reason) },
+    ]);
+    expect(existsSync(`${rig.file}.set-aside`)).toBe(true);
+  }
+
+  test.each([
+    ['bootstrap address', { KAFKA_BOOTSTRAP_SERVERS: '127.0.0.1:10' }],
+    ['pool', { KAFKA_USERNAME: 'tenancy/user/ocid1.streampool.oc1..two' }],
+    ['topic', { KAFKA_TOPIC: 'other' }],
+    ['mode', { TFL_MODE: 'tube' }],
+  ])('for another %s', async (part, changes) => {
+    await expectSetAside(await (await rigWith([a, b])).restart(changes), `another ${part}`);
+  });
+
+  test.each([
+    ['a character has changed', (text) => text.replace('The river', 'The rover')],
+    ['it is cut short', (text) => text.slice(0, text.length / 2)],
+    ['it is empty', () => ''],
+    ['it is something else', () => 'hello\n'],
+  ])('when %s', async (_, damage) => {
+    const rig = await rigWith([a, b]);
+    await rig.state.close();
+    writeFileSync(rig.file, damage(readFileSync(rig.file, 'utf8')));
+    await expectSetAside(await rig.restart({ crash: true }), /damaged/);
+  });
+
+  test('when a later version wrote it', async () => {
+    const rig = await rigWith([a, b]);
+    await rewriteJournal(rig.file, ['{"version":2}']);
+    await expectSetAside(await rig.restart({ crash: true }), /version 2/);
+  });
+
+  test('when the stream ends below the last acknowledged offset', async () => {
+    const rig = await (await rigWith([a, b])).restart();
+    rig.stream.pop();
+    await expectSetAside(rig, /ends at offset 1/);
+  });
+
+  test('when the stream is emptied while the producer runs', async () => {
+    const rig = await rigWith([a, b]);
+    rig.stream = [];
+    await expect(rig.poll(30, [a, b, c])).rejects.toThrow(/emptied/);
+    await rig.poll(60, [a, b]);
+    expect(brief(rig.folded)).toEqual(['+a', '+b']);
+  });
+});
+
+test('another user of the same pool keeps the state', async () => {
+  const rig = await (await rigWith([a])).restart({ KAFKA_USERNAME: `tenancy/domain/other/${POOL}` });
+  expect(await rig.poll(30, [a])).toEqual([]);
+});
+
+test('a line torn by a crash is dropped, and the journal goes on', async () => {
+  const rig = await rigWith([a]);
+  appendFileSync(rig.file, '0badc0de {"sending":[{"id"');
+  await rig.restart({ crash: true });
+  expect(brief(await rig.poll(30, [a, b]))).toEqual(['+b']);
+  await rig.restart({ crash: true });
+  expect(await rig.poll(60, [a, b])).toEqual([]);
+});
+
+test('nothing is sent while the journal cannot be written, and the next poll mends it', async () => {
+  const rig = await rigWith([a]);
+  rmSync(rig.file);
+  await expect(rig.poll(30, [a, b])).rejects.toThrow(/ENOENT/);
+  expect(brief(rig.stream)).toEqual(['+a']);
+  await rig.poll(60, [a, b]);
+  await rig.restart({ crash: true });
+  expect(await rig.poll(90, [a, b])).toEqual([]);
+  expect(brief(rig.stream)).toEqual(['+a', '+b']);
+});
+
+test('snapshots keep the file from growing without end', async () => {
+  const rig = await rigWith([a]);
+  const board = (version) =>
+    Array.from({ length: 50 }, (_, index) => bus(`${index}`, { version, towards: 'x'.repeat(90_000) }));
+  for (let version = 1; version <= 9; version++) await rig.poll(30 * version, board(version));
+  expect(statSync(rig.file).size).toBeLessThan(20e6);
+  await rig.restart({ crash: true });
+  expect(await rig.poll(300, board(9))).toEqual([]);
+});
+
+test('a fresh start ignores the state', async () => {
+  const rig = await (await rigWith([a])).restart({ fresh: true });
+  expect(brief(await rig.poll(0, [a]))).toEqual(['+a']);
+});
+
+test('a second producer on the same folder is refused', async () => {
+  const { settings } = await rigWith([a]);
+  await expect(new Rig({ STATE_DIR: settings.STATE_DIR }).restart()).rejects.toThrow(/Another producer/);
+});
+
+test('a STATE_DIR that cannot be a folder is a bad setting', async () => {
+  const { file } = await rigWith([a]);
+  await expect(new Rig({ STATE_DIR: file }).restart()).rejects.toMatchObject({ exitCode: 78 });
+});
