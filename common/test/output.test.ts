@@ -3,6 +3,7 @@ import { expect, test, vi } from 'vitest';
 import {
   createLogger,
   explainRefusedLogin,
+  isLoginRefused,
   loadKafkaClient,
   parseSettings,
   Secret,
@@ -45,6 +46,15 @@ test.each([
   ['acme/Default/me/ocid1.streampool.oc1..x', /tenancy "acme", domain "Default", user "me"/],
 ])('a refused login as %s is explained', (KAFKA_USERNAME, explanation) => {
   expect(explainRefusedLogin(parseSettings({ KAFKA_USERNAME }))).toMatch(explanation);
+});
+
+test('a connection that is lost during the login is not a refusal', () => {
+  const messages = [
+    'authentication failure',
+    'sasl_ssl://b:9092/1: SASL authentication error: Authentication failed (after 5ms in state AUTH_REQ)',
+    'sasl_ssl://b:9092/1: SASL authentication error: SaslAuthenticateRequest failed: Local: Broker transport failure',
+  ];
+  expect(messages.map((message) => isLoginRefused({ message }))).toEqual([true, true, false]);
 });
 
 test('a missing Kafka client says how to get it', async () => {

@@ -28,6 +28,7 @@ export function kafkaConnection(settings: Settings): GlobalConfig {
     'socket.keepalive.enable': true,
     // OCI closes connections from time to time on purpose, so that is no news.
     'log.connection.close': false,
+    'log.thread.name': false,
     ...(protocol.startsWith('SASL') && {
       'sasl.mechanisms': 'PLAIN',
       'sasl.username': settings.KAFKA_USERNAME,

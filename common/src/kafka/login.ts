@@ -1,11 +1,13 @@
 import type { Settings } from '../settings/load.ts';
 
-/** librdkafka's ERR__AUTHENTICATION, and the broker's SASL_AUTHENTICATION_FAILED. */
-const REFUSAL_CODES = [-169, 58];
-
-/** Whether an error from the Kafka client, such as an `event.error`, says that the login was refused. */
-export function isLoginRefused({ code, message }: { code?: number; message: string }): boolean {
-  return REFUSAL_CODES.includes(code ?? 0) || /SASL authentication error/i.test(message);
+/**
+ * Whether an `event.log` or `event.error` of the Kafka client says that the login was refused. Errors carry
+ * no code. Only the log tells a refusal from a connection that was lost (`Local: …`) during the login.
+ */
+export function isLoginRefused({ message }: { message: string }): boolean {
+  return /authentication failure$|(SASL authentication error|mechanism handshake failed): (?!.*Local: )/i.test(
+    message,
+  );
 }
 
 /** OCI answers every mistake with "Authentication failed", so this says what to look at. */

@@ -22,7 +22,6 @@ const CALL_TIMEOUT_MS = 1500;
 const MAX_OPEN_SEC = 10;
 const TOPIC_LOOKUPS = 5;
 const TOPIC_AUTHORIZATION_FAILED = 29;
-const ALL_BROKERS_DOWN = -187;
 
 type Callback<Result> = (error: LibrdKafkaError | null, result: Result) => void;
 
@@ -41,11 +40,12 @@ export class Connection {
     config: ProducerGlobalConfig,
   ) {
     this.producer = new kafka.Producer({ ...kafkaConnection(settings), ...config });
-    this.producer.on('event.log', ({ message }) => logger.debug(`Kafka client: ${message}`));
-    this.producer.on('event.error', (error) => {
-      if (isLoginRefused(error))
+    // The client's error events hold a word or two. Its log has the cause.
+    this.producer.on('event.log', ({ fac, message }) => {
+      logger.debug(`Kafka client: ${message}`);
+      if (fac === 'FAIL') this.#lastTrouble = message;
+      if (isLoginRefused({ message }))
         this.#refusal.abort(new KafkaError(explainRefusedLogin(settings), 'login-refused'));
-      else if (error.code !== ALL_BROKERS_DOWN) this.#lastTrouble = error.message;
     });
   }
 

@@ -36,5 +36,7 @@ export function withoutClock({ $type, timestamp, timeToStation, timing, predicti
 
 /** Records as a set that ignores their order, their clock fields and their keys. */
 export function contentOf(records) {
-  return [...records].map((record) => JSON.stringify(Object.entries(withoutClock(record)).sort())).sort();
+  return [...records]
+    .map((record) => JSON.stringify(Object.entries(JSON.parse(JSON.stringify(withoutClock(record)))).sort()))
+    .sort();
 }

@@ -25,7 +25,7 @@ export async function simulatorForTest(options = {}) {
 export async function stackForTest({ simulator: simulatorOptions, emulator: emulatorOptions } = {}) {
   const simulator = await simulatorForTest(simulatorOptions);
   const emulator = await startEmulator({ streams: ['pool/tfl-arrivals:1'], ...emulatorOptions });
-  let closed;
+  let closed = null;
   const stopEmulator = () => {
     closed ??= emulator.close();
     return closed;
