@@ -141,6 +141,13 @@ describe('a body as tools really write it', () => {
   });
 });
 
+test('HEAD serves a readiness probe, and reads no messages', async () => {
+  const stream = await oci.stream();
+  const { cursor } = await stream.join('one');
+  expect((await fetch(`${emulator.endpoint}/_emulator/health`, { method: 'HEAD' })).status).toBe(200);
+  expect((await send('HEAD', `/streams/${stream.id}/messages?cursor=${cursor}`)).status).toBe(404);
+});
+
 describe('an oversized body', () => {
   const refusal = { status: 400, body: { message: 'Request size is limited to 1 MiB' } };
 
@@ -156,6 +163,14 @@ describe('an oversized body', () => {
     call.write(Buffer.alloc(2 * 1024 * 1024));
     expect(await replyTo(call)).toMatchObject(refusal);
     call.destroy();
+  });
+
+  test.each([
+    ['nesting', '['.repeat(300_000) + ']'.repeat(300_000)],
+    ['messages', JSON.stringify({ messages: Array(300_000).fill({ value: '' }) })],
+  ])('is refused for its %s before it is parsed', async (_, body) => {
+    const reply = await send('POST', `/streams/${(await oci.stream()).id}/messages`, body);
+    expect(reply).toMatchObject({ status: 400, body: { message: expect.stringContaining('200000') } });
   });
 
   test('gives that refusal, not a broken connection, to a client that sends it all', async () => {

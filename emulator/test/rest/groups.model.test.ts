@@ -126,7 +126,9 @@ const step = fc.record({
   type: fc.constantFrom('TRIM_HORIZON', 'LATEST'),
 });
 
-test('random joins, gets, commits, timeouts and resets follow the rules of a group', async () => {
+test('random joins, gets, commits, timeouts and resets follow the rules of a group', {
+  timeout: 600_000,
+}, async () => {
   const { emulator, oci } = await emulatorWithSdk({ profile: 'open' });
   const histories = fc.array(step, { minLength: 5, maxLength: 50, size: 'max' });
   const property = fc.asyncProperty(

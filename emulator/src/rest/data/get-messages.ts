@@ -27,7 +27,8 @@ export function getMessagesRoute(
     return groupReader.get(stream, cursor, limit);
   }
 
-  app.get('/streams/:id/messages', async (request: RequestById, reply) => {
+  // A HEAD would commit, and count messages as delivered.
+  app.get('/streams/:id/messages', { exposeHeadRoute: false }, async (request: RequestById, reply) => {
     const stream = service.streams.active(request.params.id);
     const { reads, next } = await read(request, stream);
     reply.header('opc-next-cursor', cursors.seal(stream, next)).type('application/json');

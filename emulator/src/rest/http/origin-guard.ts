@@ -3,7 +3,7 @@ import { isIP } from 'node:net';
 import { RestError } from './rest-error.ts';
 
 /** The name in a Host header, with no port or brackets. */
-export function hostName(host: string): string {
+function hostName(host: string): string {
   return host
     .replace(/:\d*$/, '')
     .replace(/^\[(.*)]$/, '$1')
@@ -19,7 +19,8 @@ export function originGuard(allowedHosts: readonly string[]): (headers: Incoming
   return ({ host = '', origin }) => {
     const name = hostName(host);
     if (!names.has(name) && !isIP(name)) {
-      throw new RestError(403, 'NotAllowed', `${JSON.stringify(name)} is not among the allowed host names`);
+      const advice = 'start the emulator with --allow-host, or allowedHosts, to accept it';
+      throw new RestError(403, 'NotAllowed', `The host name ${JSON.stringify(name)} is refused: ${advice}`);
     }
     if (origin !== undefined && origin.replace(/^https?:\/\//, '') !== host) {
       throw new RestError(403, 'NotAllowed', 'Requests from a web page on another origin are refused');

@@ -5,8 +5,9 @@ import { type FastifyInstance, type FastifyReply, type FastifyRequest, fastify }
 import type { Logger } from 'pino';
 import { notFound } from '../../streams/errors.ts';
 import { MIB } from '../../streams/limits.ts';
+import { parseJson } from './json-body.ts';
 import { originGuard } from './origin-guard.ts';
-import { replyTo, unparsableBody } from './rest-error.ts';
+import { replyTo } from './rest-error.ts';
 
 const MAX_HEADER_BYTES = 32 * 1024;
 const REQUEST_TIMEOUT_MS = 60_000;
@@ -35,8 +36,6 @@ export function createHttpServer({ allowedHosts = [], logger }: HttpServerOption
     forceCloseConnections: true,
     http: { maxHeaderSize: MAX_HEADER_BYTES },
     routerOptions: { maxParamLength: MAX_HEADER_BYTES, ignoreTrailingSlash: true },
-    // A HEAD would run GetMessages, which commits.
-    exposeHeadRoutes: false,
     genReqId: requestId,
     frameworkErrors: sendError,
     clientErrorHandler: refuseMalformedHttp,
@@ -74,15 +73,6 @@ function requestId(request?: IncomingMessage): string {
   const newId = () => randomUUID().replaceAll('-', '').toUpperCase();
   const callerId = String(request?.headers['opc-request-id'] ?? '').slice(0, 128);
   return `${callerId}/${newId()}/${newId()}`;
-}
-
-/** Oracle's TypeScript SDK sends no body where it means `{}`. */
-function parseJson(body: Buffer): unknown {
-  try {
-    return body.length === 0 ? {} : JSON.parse(new TextDecoder().decode(body));
-  } catch {
-    throw unparsableBody('The body is not valid JSON.');
-  }
 }
 
 function refuseMalformedHttp(error: Error, socket: Socket): void {

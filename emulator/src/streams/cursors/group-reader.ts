@@ -4,14 +4,11 @@ import type { Stream } from '../catalog/resources.ts';
 import { StreamingError } from '../errors.ts';
 import type { Position } from '../groups/positions.ts';
 import { HOUR_MS } from '../limits.ts';
-import { payloadBytes } from '../messages/partition.ts';
 import { KeyedQueue } from '../queue.ts';
 import type { Service } from '../service.ts';
-import { type Delivery, type GroupCursor, type Issued, MAX_GET_BYTES } from './cursor.ts';
+import type { Delivery, GroupCursor, Issued } from './cursor.ts';
 import { Instances } from './instances.ts';
-
-/** Keeps a cursor small enough for an HTTP header. Further partitions wait for a commit. */
-const MAX_UNCOMMITTED_PARTITIONS = 400;
+import { readShare } from './read-share.ts';
 
 export interface JoinRequest {
   group: string;
@@ -61,12 +58,8 @@ export class GroupReader {
       const partitions = this.#instances.renew(stream, cursor);
       const uncommitted = notTaken.filter(([partition]) => partitions.includes(partition));
       const current = { ...cursor, epoch, uncommitted };
-      return this.#read(
-        stream,
-        cursor.commitOnGet ? await this.#store(stream, current) : current,
-        partitions,
-        limit,
-      );
+      const from = cursor.commitOnGet ? await this.#store(stream, current) : current;
+      return readShare(this.service, stream, from, { partitions, limit });
     });
   }
 
@@ -102,67 +95,24 @@ export class GroupReader {
     return owner === instance ? undefined : `the partition has passed to ${owner}`;
   }
 
-  #timeoutOf(
-    stream: Stream,
-    { group, instance, timeoutMs, issuedAtMs }: Issued<GroupCursor>,
-  ): string | undefined {
+  #timeoutOf(stream: Stream, cursor: Issued<GroupCursor>): string | undefined {
+    const { group, instance, timeoutMs, issuedAtMs } = cursor;
     const nowMs = this.service.clock.now();
+    const reservations = this.#instances.of(stream, group);
     // After a restart, only the cursor knows when the instance was last heard from.
-    const isLive =
-      this.#instances.of(stream, group)?.isLive(instance, nowMs) ?? nowMs < issuedAtMs + timeoutMs;
-    return isLive
-      ? undefined
-      : `it was silent for more than ${timeoutMs} ms, so send heartbeats or get fewer messages`;
+    const isLive = reservations ? reservations.isLive(instance, nowMs) : nowMs < issuedAtMs + timeoutMs;
+    return isLive ? undefined : `it was silent for ${timeoutMs} ms. Send heartbeats, or get fewer messages`;
   }
 
   async #store(stream: Stream, cursor: GroupCursor): Promise<GroupCursor> {
     const { groups } = this.service;
+    const resumeOffset = (partition: number) => groups.resumeOffset(stream, cursor.group, partition) ?? 0;
     const commits = cursor.uncommitted
+      .map(([partition, nextOffset]) => ({ partition, nextOffset }))
       // An old cursor that is sent again must not move the group back.
-      .filter(
-        ([partition, nextOffset]) => nextOffset > (groups.resumeOffset(stream, cursor.group, partition) ?? 0),
-      )
-      .map(([partition, nextOffset]) => ({ partition, nextOffset }));
+      .filter(({ partition, nextOffset }) => nextOffset > resumeOffset(partition));
     if (commits.length > 0) await groups.commit(stream, cursor.group, commits, 'rest');
     return { ...cursor, uncommitted: [] };
-  }
-
-  async #read(stream: Stream, cursor: GroupCursor, partitions: number[], limit: number): Promise<Delivery> {
-    const { group, turn } = cursor;
-    const uncommitted = new Map(cursor.uncommitted);
-    const reads: Delivery['reads'] = [];
-    const room = { limit, maxBytes: MAX_GET_BYTES };
-    const first = turn % partitions.length;
-    for (const partition of [...partitions.slice(first), ...partitions.slice(0, first)]) {
-      if (room.limit <= 0 || room.maxBytes <= 0) break;
-      if (uncommitted.size >= MAX_UNCOMMITTED_PARTITIONS && !uncommitted.has(partition)) continue;
-      const resumeOffset = this.service.groups.resumeOffset(stream, group, partition) ?? 0;
-      const offset = Math.max(resumeOffset, uncommitted.get(partition) ?? 0);
-      const records = await this.service.partitions.get(stream, partition).readRecords(offset, room);
-      const last = records.at(-1);
-      if (!last) continue;
-      reads.push({ partition, records });
-      uncommitted.set(partition, last.offset + 1);
-      room.limit -= records.length;
-      room.maxBytes -= records.reduce((sum, record) => sum + payloadBytes(record), 0);
-    }
-    await this.#logDeliveries(stream, cursor, reads);
-    return { reads, next: { ...cursor, uncommitted: [...uncommitted], turn: turn + 1 } };
-  }
-
-  async #logDeliveries(
-    stream: Stream,
-    { group, instance: member }: GroupCursor,
-    reads: Delivery['reads'],
-  ): Promise<void> {
-    for (const { partition, records } of reads) {
-      const range = {
-        partition,
-        firstOffset: records[0]?.offset ?? 0,
-        lastOffset: records.at(-1)?.offset ?? 0,
-      };
-      await this.service.deliveries.delivered(stream, { group, member, via: 'rest', ...range });
-    }
   }
 
   #asInstance<T>(stream: Stream, { group }: GroupCursor, task: () => Promise<T>): Promise<T> {
