@@ -12,7 +12,12 @@ export function clientsOf({ endpoint, bootstrapServers }: Addresses) {
   return {
     rest: Object.assign(new StreamClient(unsigned, configuration), { endpoint }),
     admin: Object.assign(new StreamAdminClient(unsigned, configuration), { endpoint }),
-    kafka: new Kafka({ brokers: [bootstrapServers], logLevel: logLevel.NOTHING, retry: { retries: 0 } }),
+    kafka: new Kafka({
+      brokers: [bootstrapServers],
+      logLevel: logLevel.NOTHING,
+      connectionTimeout: 30_000,
+      retry: { retries: 0 },
+    }),
     async control(method: string, path: string, body?: object) {
       const headers = body && { 'content-type': 'application/json' };
       const response = await fetch(`${endpoint}/_emulator/${path}`, {

@@ -1,7 +1,10 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { DamageError, decodeBatch, type Log } from '../../src/log/index.ts';
 import { FakeDisk } from '../log/support/fake-disk.ts';
 import { batchOf, NOW, openLog, valuesOf } from '../log/support/logs.ts';
+
+// Hundreds of trials to a test.
+vi.setConfig({ testTimeout: 300_000 });
 
 const VALUES = ['zero', 'one.', 'two.', 'tres', 'four', 'five'];
 const FIRST = '/data/logs/a/00000000000000000000.segment';
@@ -37,15 +40,16 @@ function readEach(log: Log) {
 
 describe.each(['a clean stop', 'a kill'] as const)('after %s', (stop) => {
   test('any one flipped bit costs its own batch alone, is blamed on its file, and deletes nothing', async () => {
-    const { entryBytes } = await written(stop);
+    const { disk: sound, entryBytes } = await written(stop);
     // Until a checkpoint or a later write vouches for the last write, damage there looks like a torn write.
     const vouchedFor = stop === 'a kill' ? VALUES.length - 1 : VALUES.length;
     for (let position = 0; position < vouchedFor * entryBytes; position++) {
-      const { disk } = await written(stop);
+      const disk = sound.afterKill();
       const offset = Math.floor(position / entryBytes);
       const path = offset < 3 ? FIRST : LAST;
-      disk.files().get(path)[position % (3 * entryBytes)] ^= 1 << (position % 8);
       const damaged = Buffer.from(disk.files().get(path));
+      damaged[position % (3 * entryBytes)] ^= 1 << (position % 8);
+      await disk.write(path, 0, [damaged]);
 
       const { log, warnings } = await openLog(disk);
       expect(await readEach(log), `byte ${position}`).toEqual(VALUES.with(offset, path));

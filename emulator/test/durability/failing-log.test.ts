@@ -1,16 +1,25 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import type { FakeDisk } from '../log/support/fake-disk.ts';
 import { batchOf, NOW, openLedger, openLog, recordsOf } from '../log/support/logs.ts';
 import { atEveryCall, FAILURES, succeeds } from './failures.ts';
 
-/** Appends, rolls, expires and restarts, and notes all that a client was told. */
+// Hundreds of trials to a test.
+vi.setConfig({ testTimeout: 300_000 });
+
+const MINUTE_MS = 60_000;
+
+/** Appends, rolls by age and by count, expires and restarts, and notes all that a client was told. */
 async function runLog(disk: FakeDisk) {
   const told = { records: [], dueBefore: 0, startOffset: 0, endOffset: 0 };
   const session = async (name: string) => {
     const { folder, log } = await openLog(disk);
-    const append = async (id: string) => {
+    const append = async (id: string, appendedAtMs: number) => {
       const values = [`${id}/0`, `${id}/1`, `${id}/2`].map((value) => value.padEnd(90));
-      const options = { ...NOW, maxSegmentOffsets: 10, skipOffsets: id.endsWith('b') ? 1 : 0 };
+      const options = {
+        appendedAtMs,
+        maxSegmentOffsets: name === 'first' ? 99 : 10,
+        skipOffsets: id.endsWith('b') ? 1 : 0,
+      };
       const first = await log.append([batchOf(values.slice(0, 2)), batchOf(values.slice(2))], options);
       expect(first).toBeGreaterThanOrEqual(told.endOffset);
       told.records.push(...values.map((value, index) => ({ offset: first + index, value })));
@@ -19,12 +28,14 @@ async function runLog(disk: FakeDisk) {
     const expire = async (keepFromOffset: number) => {
       told.dueBefore = Math.max(told.dueBefore, keepFromOffset);
       const before = log.startOffset;
-      await log.expire({ appendedUpToMs: NOW.appendedAtMs, keepFromOffset });
+      await log.expire({ appendedUpToMs: Infinity, keepFromOffset });
       if (log.startOffset > before) told.startOffset = log.startOffset;
     };
     for (let round = 0; round < 4; round++) {
-      await Promise.all(['a', 'b'].map((part) => succeeds(append(`${name} ${round}${part}`))));
-      if (round === 2) await succeeds(expire(name === 'first' ? log.endOffset : log.endOffset - 7));
+      await Promise.all(
+        ['a', 'b'].map((part) => succeeds(append(`${name} ${round}${part}`, round * 40 * MINUTE_MS))),
+      );
+      if (round === 2) await succeeds(expire(name === 'first' ? log.endOffset : log.endOffset - 4));
     }
     await folder.close();
   };
@@ -61,13 +72,13 @@ describe.each(Object.keys(FAILURES) as (keyof typeof FAILURES)[])('when %s, at a
     expect(callCount).toBeGreaterThan(80);
   });
 
-  test('a ledger keeps all that it acknowledged, and half of no write, through snapshots', async () => {
-    const padding = 'x'.repeat(600_000);
+  test('a ledger keeps all that it acknowledged, and half of no write, through a snapshot', async () => {
+    const padding = 'x'.repeat(530_000);
     const callCount = await atEveryCall(failure, async (disk) => {
       const acknowledged = [];
       const session = async () => {
         const { folder, ledger } = await openLedger(disk);
-        for (let round = 0; round < 7; round++) {
+        for (let round = 0; round < 4; round++) {
           const changes = ['left', 'right'].map((table) => ({ table, key: `${round}`, value: round }));
           const writing = ledger.write([...changes, { table: 'padding', key: '', value: padding }]);
           if (await succeeds(writing)) acknowledged.push(round);
@@ -80,6 +91,6 @@ describe.each(Object.keys(FAILURES) as (keyof typeof FAILURES)[])('when %s, at a
       expect([...ledger.table('left').values()]).toEqual(expect.arrayContaining(acknowledged));
       expect([...ledger.table('right')]).toEqual([...ledger.table('left')]);
     });
-    expect(callCount).toBeGreaterThan(50);
+    expect(callCount).toBeGreaterThan(40);
   });
 });

@@ -1,9 +1,12 @@
 import { pino } from 'pino';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { DataFolder, StorageError } from '../../src/log/index.ts';
 import { isActive, openService, parseStreamSpec, type Service } from '../../src/streams/index.ts';
 import { FakeDisk } from '../log/support/fake-disk.ts';
 import { atEveryCall, FAILURES, succeeds } from './failures.ts';
+
+// Hundreds of trials to a test.
+vi.setConfig({ testTimeout: 300_000 });
 
 const HOUR_MS = 3_600_000;
 const EVERYTHING = { limit: 1000, maxBytes: 1e6 };

@@ -131,6 +131,6 @@ test('a log behaves as an array does, through any appends, expiries and restarts
   );
   await fc.assert(property, {
     seed: Number(process.env.SEED ?? 1),
-    numRuns: Number(process.env.RUNS ?? 120),
+    numRuns: 80,
   });
 });

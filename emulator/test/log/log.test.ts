@@ -92,6 +92,29 @@ test('a slow stream frees its disk too, and an emptied log goes on from its last
   expect(await restarted.log.append([batchOf(['6'])], NOW)).toBe(6);
 });
 
+test('what has expired within the open segment does not come back after a power cut', async () => {
+  const disk = new FakeDisk();
+  const { log } = await openLog(disk);
+  for (const appendedAtMs of [1, 2])
+    await log.append([batchOf([`at ${appendedAtMs}`])], { ...NOW, appendedAtMs });
+  await log.expire({ appendedUpToMs: 1 });
+  for (let seed = 0; seed < 10; seed++) {
+    expect(await valuesOf((await openLog(disk.afterPowerCut(seed))).log)).toEqual(['at 2']);
+  }
+});
+
+test('a failed write that could not be cut at once is cut before the next segment starts', async () => {
+  const disk = new FakeDisk();
+  const { log } = await openLog(disk);
+  await log.append([batchOf(['one'])], NOW);
+  disk.fails = ({ name }) => name !== 'write';
+  await expect(log.append([batchOf(['failed'])], NOW)).rejects.toThrow(StorageError);
+  disk.fails = () => false;
+  await log.append([batchOf(['two'])], { ...NOW, maxSegmentOffsets: 1 });
+  const restarted = (await openLog(disk.afterKill())).log;
+  expect(await valuesOf(restarted)).toEqual(['one', 'two']);
+});
+
 test('a read whose file expires under it goes on from the new start', async () => {
   const disk = new FakeDisk();
   const { log } = await openLog(disk);

@@ -165,8 +165,9 @@ export class FakeDisk implements Disk {
   }
 
   #find(path: string): File | Folder | undefined {
-    if (path === dirname(path)) return this.#root;
-    return (this.#find(dirname(path)) as Folder | undefined)?.names.get(basename(path));
+    let node: File | Folder | undefined = this.#root;
+    for (const name of path.split(sep)) if (name) node = (node as Folder | undefined)?.names.get(name);
+    return node;
   }
 
   #existing<Node extends File | Folder>(path: string): Node {
