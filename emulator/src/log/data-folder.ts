@@ -31,8 +31,9 @@ export class DataFolder {
       // Asked before locking too, so that not even a lock file is left in someone else's folder.
       await isFormatted(place);
       unlock = await disk.lock(join(path, LOCK_FILE));
-      if (!unlock)
+      if (!unlock) {
         throw new StorageError(`Another emulator is using ${path}. Stop it, or choose another folder`);
+      }
       if (!(await isFormatted(place))) await format(place, outermostMade);
       await disk.makeFolder(join(path, LOGS));
       await disk.makeFolder(join(path, LEDGERS));

@@ -23,6 +23,11 @@ export class Log {
   readonly #appends = new GroupCommit<Append, number>((appends) =>
     this.#changes.take(() => this.#write(appends)),
   );
+  /** At the edge of retention every read brings one, so they share a checkpoint as appends share a sync. */
+  readonly #expiries = new GroupCommit<Expiry, void>(async (expiries) => {
+    await this.#expire(expiries);
+    return expiries.map(() => undefined);
+  });
   #state: 'open' | 'closed' | 'removed' = 'open';
 
   static async open(place: Place): Promise<Log> {
@@ -102,18 +107,7 @@ export class Log {
   /** Moves the start past the batches that are due, and frees the files that hold nothing else. */
   async expire(expiry: Expiry): Promise<void> {
     this.#assertOpen();
-    await this.#changes.take(async () => {
-      const start = await startAfter(this.#segments, expiry);
-      if (start.offset === this.startOffset) return this.#segments.removeExpired();
-      await this.#segments.moveStart(start);
-      const isSaved = await this.#checkpoints.save().then(
-        () => true,
-        () => false,
-      );
-      await this.#segments.removeExpired();
-      // On a full disk, it is the removal that makes room for the checkpoint.
-      if (!isSaved) await this.#checkpoints.save();
-    });
+    await this.#expiries.add(expiry, 0);
   }
 
   /** Finishes the writes that are waiting, and leaves nothing for recovery to read. */
@@ -131,8 +125,8 @@ export class Log {
 
   async #stop(state: 'closed' | 'removed'): Promise<void> {
     this.#state = state;
-    await this.#appends.settled();
-    await this.#changes.take(() => this.#checkpoints.settled());
+    await Promise.all([this.#appends.settled(), this.#expiries.settled()]);
+    await this.#checkpoints.settled();
   }
 
   async #write(appends: Append[]): Promise<number[]> {
@@ -149,6 +143,23 @@ export class Log {
     }
     this.#checkpoints.noteWritten(segment.summary.sizeBytes - sizeBytes);
     return firstOffsets;
+  }
+
+  async #expire(expiries: Expiry[]): Promise<void> {
+    const { startOffset } = this;
+    await this.#changes.take(async () => {
+      let { all, start } = this.#segments;
+      for (const expiry of expiries) start = await startAfter(all, start, expiry);
+      if (start.offset > startOffset) await this.#segments.moveStart(start);
+    });
+    try {
+      if (this.startOffset > startOffset) await this.#checkpoints.save();
+    } catch {
+      // On a full disk, it is the removal that makes room for the checkpoint.
+      await this.#segments.removeExpired();
+      await this.#checkpoints.save();
+    }
+    await this.#segments.removeExpired();
   }
 
   /** A file that is removed under a reader looks like damage, so the reader starts again. */

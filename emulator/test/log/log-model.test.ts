@@ -118,7 +118,11 @@ test('a log behaves as an array does, through any appends, expiries and restarts
             keepFromOffset: step.keepShare && Math.round(step.keepShare * model.endOffset),
           };
           model.expire(expiry);
-          await log.expire(expiry);
+          // An earlier one, which arrives with it, must not undo it.
+          await Promise.all([
+            log.expire(expiry),
+            log.expire({ ...expiry, appendedUpToMs: expiry.appendedUpToMs - 2 }),
+          ]);
         } else {
           if (step.restart === 'clean') await folder.close();
           disk = step.restart === 'kill' ? disk.afterKill() : disk.afterPowerCut();

@@ -103,6 +103,21 @@ test('what has expired within the open segment does not come back after a power 
   }
 });
 
+test('expiries that wait together share one checkpoint, which holds up no append', async () => {
+  const disk = new FakeDisk();
+  const { log } = await openLog(disk);
+  const times = [...Array(20).keys()];
+  await Promise.all(times.map((appendedAtMs) => log.append([batchOf(['x'])], { ...NOW, appendedAtMs })));
+  disk.syncCount = 0;
+  const renaming = holdUp(disk, 'rename');
+  const expiring = Promise.all([3, 9, 5].map((appendedUpToMs) => log.expire({ appendedUpToMs })));
+  const release = await renaming;
+  expect(await log.append([batchOf(['meanwhile'])], NOW)).toBe(20);
+  release();
+  await expiring;
+  expect([log.startOffset, log.oldestAppendedAtMs, disk.syncCount]).toEqual([10, 10, 2]);
+});
+
 test('a failed write that could not be cut at once is cut before the next segment starts', async () => {
   const disk = new FakeDisk();
   const { log } = await openLog(disk);

@@ -1,4 +1,4 @@
-import type { SegmentList } from './segment-list.ts';
+import type { Segment } from './segment.ts';
 
 /** Where a log begins, which may be part of the way into its first segment. */
 export interface Start {
@@ -17,7 +17,7 @@ export interface Expiry {
  * Where the log would begin without the batches that are due: at the end of the last of them.
  * A gap that follows stays in the log, so that a reader who has read them all has not fallen behind.
  */
-export async function startAfter({ all, start }: SegmentList, expiry: Expiry): Promise<Start> {
+export async function startAfter(all: readonly Segment[], start: Start, expiry: Expiry): Promise<Start> {
   const { appendedUpToMs, keepFromOffset = Infinity } = expiry;
   const isDue = (endOffset: number, appendedAtMs: number) =>
     appendedAtMs <= appendedUpToMs && endOffset <= keepFromOffset;
@@ -32,6 +32,7 @@ export async function startAfter({ all, start }: SegmentList, expiry: Expiry): P
       firstAppendedAtMs = nextAtMs,
       lastAppendedAtMs = nextAtMs,
     } = segment.summary;
+    if (endOffset <= next.offset) continue;
     if (isDue(endOffset, lastAppendedAtMs)) {
       next = { offset: endOffset, position: 0 };
       continue;
