@@ -30,3 +30,5 @@ for program in terraform tofu; do
   "$program" -chdir="$INFRA_DIR" test -no-color
   rm -rf "$INFRA_DIR"/.terraform*
 done
+
+peer_tests cli/test/deploy/terraform.peer.ts
