@@ -4,11 +4,11 @@ import type { Intent } from './api.ts';
 import { assignedTopics, subscribedTopics } from './messages/consumer-protocol.ts';
 import type { Session } from './session.ts';
 
-const FAILURE_REASONS: Record<Departure, FailureReason> = {
+/** When a group is dissolved, by a reset or a stop, the delivery log has a reason of its own. */
+const FAILURE_REASONS: Record<Exclude<Departure, 'dissolved'>, FailureReason> = {
   left: 'left',
   replaced: 'left',
   'timed-out': 'timed-out',
-  dissolved: 'group-reset',
 };
 
 /** Ties Kafka's groups, which span topics, to the streams: who holds which partition, and who lost one. */
@@ -21,6 +21,7 @@ export class Consumers {
     const { events, members, clock, limits } = service;
     this.memberships = new Memberships(limits.profile, (poolId, groupId) => ({
       departed: (member, departure) => {
+        if (departure === 'dissolved') return;
         for (const stream of this.#loggedStreams(poolId)) {
           this.#abandon({ stream, group: groupId, member: member.id, reason: FAILURE_REASONS[departure] });
         }

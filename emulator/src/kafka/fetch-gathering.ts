@@ -34,6 +34,8 @@ export class Gathering {
   #sizeBytes = 0;
   /** There is an error to report, or more to read than fits. */
   #isDue = false;
+  /** A batch did not fit the reply, so the partitions after it are not read at all. */
+  #isFull = false;
 
   constructor(
     private readonly shares: Share[],
@@ -76,19 +78,19 @@ export class Gathering {
 
   async #read(share: Share, partition: Partition): Promise<undefined> {
     share.partition = partition;
-    if (share.isAtEnd) return;
+    if (share.isAtEnd || this.#isFull) return;
     const { endOffset } = partition;
-    const roomBytes = () =>
-      Math.min(share.roomBytes, Math.min(this.wanted.maxBytes, MAX_REPLY_BYTES) - this.#sizeBytes);
-    // A reply's first batch goes out whatever its size, or a reader could never get past a large one.
-    const fits = (sizeBytes: number) => this.#sizeBytes === 0 || sizeBytes <= roomBytes();
-    for (const batch of fits(1) ? await partition.read(share.nextOffset, roomBytes()) : []) {
-      if (!fits(batch.bytes.length)) break;
+    const replyRoomBytes = () => Math.min(this.wanted.maxBytes, MAX_REPLY_BYTES) - this.#sizeBytes;
+    for (const batch of await partition.read(share.nextOffset, Math.min(share.roomBytes, replyRoomBytes()))) {
+      const sizeBytes = batch.bytes.length;
+      this.#isFull ||= sizeBytes > replyRoomBytes();
+      // A reply's first batch goes out whatever its size, or a reader could never get past a large one.
+      if (this.#sizeBytes > 0 && (this.#isFull || sizeBytes > share.roomBytes)) break;
       share.batches.push(batch);
       share.nextOffset = batch.lastOffset + 1;
-      share.roomBytes -= batch.bytes.length;
-      this.#sizeBytes += batch.bytes.length;
+      share.roomBytes -= sizeBytes;
+      this.#sizeBytes += sizeBytes;
     }
-    this.#isDue ||= share.nextOffset < endOffset;
+    this.#isDue ||= this.#isFull || share.nextOffset < endOffset;
   }
 }

@@ -1,8 +1,8 @@
 import { CompressionTypes } from 'kafkajs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Fetch, Produce } from '../../src/kafka/messages/records.ts';
 import { ApiVersions } from '../../src/kafka/messages/session.ts';
-import { decodeBatch } from '../../src/log/index.ts';
+import { decodeBatch, Log } from '../../src/log/index.ts';
 import { eventually, startBroker, storedValues, TOPIC } from './support/broker.ts';
 import { collect, confluent, FROM_START, kafkajs, send } from './support/clients.ts';
 import {
@@ -111,4 +111,22 @@ test('an ApiVersions that is too new is answered in version 0, on a socket that 
     apis: [{ key: 18, lastVersion: 4 }],
   });
   expect((await raw.ask(ApiVersions, {})).errorCode).toBe(0);
+});
+
+test('once a reply is full, the partitions after it are reported and not read', async () => {
+  const { raw } = await startRaw({ partitions: 3 });
+  const batch = batchOf('v'.repeat(1000));
+  const indexes = [0, 1, 2];
+  const partitions = indexes.map((index) => ({ index, records: [batch], offset: 0, maxBytes: 5000 }));
+  const topics = [{ name: TOPIC, partitions }];
+  await raw.ask(Produce, { acks: 1, topics });
+  const read = vi.spyOn(Log.prototype, 'read');
+  onTestFinished(() => read.mockRestore());
+  const reply = await raw.ask(Fetch, { maxBytes: 1500, topics });
+  const sizes = reply.topics[0].partitions.map(({ records, highWatermark }) => [
+    records.length,
+    highWatermark,
+  ]);
+  expect(sizes).toEqual([batch.length, 0, 0].map((sizeBytes) => [sizeBytes, 1]));
+  expect(read).toHaveBeenCalledTimes(2);
 });

@@ -30,6 +30,8 @@ export const joinGroup = api(JoinGroup, {
         return { errorCode: ErrorCode.MEMBER_ID_REQUIRED, memberId: openGroup().invite(application) };
       }
       await session.broker.consumers.markInUse(groupId, application, session);
+      // A member that is gone already would hold up the others for a whole session.
+      if (session.connection.isEnded) return { errorCode: ErrorCode.UNKNOWN_MEMBER_ID };
       return { protocolType, ...(await openGroup().join(application)) };
     });
     return { memberId, ...outcome };

@@ -30,7 +30,7 @@ export class Connection {
 
   /** The client will send no more. What it has sent is still served, but nothing waits for its sake. */
   get isEnded(): boolean {
-    return this.#isEnded;
+    return this.#isEnded || this.#socket.destroyed;
   }
 
   /** Undefined when there will be no more. */
@@ -66,7 +66,7 @@ export class Connection {
 
   /** Waits until the time is up, the client hangs up, or `watch` calls back. `watch` returns how to stop it. */
   async wait(durationMs: number, watch?: (wake: () => void) => () => void): Promise<void> {
-    if (durationMs <= 0 || this.#isEnded) return;
+    if (durationMs <= 0 || this.isEnded) return;
     let wake = () => {};
     const woken = new Promise<void>((resolve) => {
       wake = resolve;

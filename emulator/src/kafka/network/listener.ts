@@ -70,8 +70,10 @@ export async function listen(options: ListenerOptions): Promise<Listener> {
     port: (server.address() as AddressInfo).port,
     async close() {
       const closed = new Promise((resolve) => server.close(resolve));
-      for (const socket of sockets) socket.destroy();
-      await closed;
+      const dropped = [...sockets].map(
+        (socket) => new Promise((resolve) => socket.destroy().on('close', resolve)),
+      );
+      await Promise.all([closed, ...dropped]);
     },
   };
 }
