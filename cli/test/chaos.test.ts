@@ -30,14 +30,15 @@ const step = fc.record({
   flapping: fc.array(fc.constantFrom('A', 'B', 'absent'), { minLength: 30, maxLength: 30 }),
   tflFault: sometimes(fc.constantFrom(...TFL_FAULTS), 2),
   brokerFault: sometimes(fc.constantFrom(...BROKER_FAULTS), 2),
-  killAfterMs: sometimes(fc.nat(40), 3),
+  // The first kill falls within a poll, and a second one while the next producer starts or recovers.
+  kills: sometimes(fc.oneof(fc.tuple(fc.nat(40)), fc.tuple(fc.nat(40), fc.nat(700))), 3),
 });
 const storm = fc.array(step, { minLength: 8, maxLength: 8 });
 
 const flappingRows = (states) =>
   states.flatMap((towards, index) => (towards === 'absent' ? [] : { id: `flapping-${index}`, towards }));
 
-describe.concurrent('once things are calm, the stream folds to the board', { timeout: 180_000 }, () => {
+describe.concurrent('once things are calm, the stream folds to the board', { timeout: 300_000 }, () => {
   test.for(SEEDS)(
     'after storms of TfL faults, broker faults and kill -9 (seed %i)',
     async (seed, { headway, expect, onTestFinished }) => {
@@ -45,22 +46,18 @@ describe.concurrent('once things are calm, the stream folds to the board', { tim
       const { simulator, emulator } = pipeline;
 
       for (const steps of fc.sample(fc.noBias(storm), { seed, numRuns: STORMS })) {
-        for (const { flapping, tflFault, brokerFault, killAfterMs } of steps) {
+        for (const { flapping, tflFault, brokerFault, kills } of steps) {
           if (tflFault) simulator.faults.add(tflFault);
           if (brokerFault) emulator.faults.add(brokerFault);
           simulator.pin();
           simulator.advance();
           pipeline.show([...simulator.board(), ...flappingRows(flapping)]);
 
-          const wanted = simulator.requestCount + (tflFault ? 2 : 1);
-          await eventually(() =>
-            expect(simulator.requestCount, pipeline.producerLog().slice(-3000)).toBeGreaterThanOrEqual(
-              wanted,
-            ),
-          );
-          if (killAfterMs === undefined) continue;
-          await sleep(killAfterMs);
-          await pipeline.restart();
+          await pipeline.requested(tflFault ? 2 : 1);
+          for (const afterMs of kills ?? []) {
+            await sleep(afterMs);
+            await pipeline.killAndRestart();
+          }
         }
         expect(await pipeline.mismatchOnceCalm()).toEqual(NO_MISMATCH);
       }
@@ -81,11 +78,10 @@ describe.concurrent('once things are calm, the stream folds to the board', { tim
       await eventually(async () =>
         expect((await pipeline.readStream()).map((row) => row.towards).join()).toBe('B,A,B'),
       );
-      if (cause === 'kill -9') await pipeline.restart(() => pipeline.show(original));
-      else {
-        await eventually(() => expect(pipeline.producerLog()).toContain('Poll failed'));
-        pipeline.show(original);
-      }
+      if (cause === 'kill -9') await pipeline.killAndRestart(() => pipeline.show(original));
+      else pipeline.show(original);
+      // No reply comes until the producer has given up on the change, and has seen the old value again.
+      await pipeline.requested();
 
       expect(await pipeline.mismatchOnceCalm()).toEqual(NO_MISMATCH);
     },

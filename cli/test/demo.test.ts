@@ -111,6 +111,14 @@ describe.concurrent('the demo', () => {
     expect(readdirSync(folder)).toEqual(['.env']);
   });
 
+  test('names a saved response that it cannot read', async ({ headway, folder, expect }) => {
+    const dir = saveBoards(folder, '\uFEFF[]', Buffer.from('\uFEFF[]', 'utf16le'));
+    const { status, stderr } = await headway(['demo', `--replay=${dir}`]).ended;
+
+    expect(stderr).toContain('1.json must hold a JSON list of predictions, saved as UTF-8');
+    expect(status).toBe(1);
+  });
+
   test('names a replay folder that is not there', async ({ headway, expect }) => {
     const { status, stderr } = await headway(['demo', '--replay=nowhere']).ended;
 

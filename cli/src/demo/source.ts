@@ -1,3 +1,5 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { loadVariables, parseSettings, terminalText, type Variables } from '@headway/common';
 import { replayFiles, startSimulator } from '@headway/simulator';
 import { counted, figure } from './screen.ts';
@@ -54,17 +56,29 @@ async function simulatedSource(): Promise<Source> {
 }
 
 async function replayedSource(replayDir: string): Promise<Source> {
-  const polls = replayFiles(replayDir).length;
+  const files = replayFiles(replayDir);
+  for (const name of files) await requireBoard(join(replayDir, name));
   const { url, close } = await startSimulator({ replayDir });
   return {
-    description: [`${counted(polls, 'saved response')} in ${terminalText(replayDir)}`],
+    description: [`${counted(files.length, 'saved response')} in ${terminalText(replayDir)}`],
     credit: TFL_CREDIT,
-    // A retry would take the next file, and so hide a broken one.
+    // A retry would take the next file, and so hide one that the producer refuses.
     variables: { TFL_BASE_URL: url, TFL_RETRIES: '0', POLL_INTERVAL_SEC },
     partitions: 1,
-    polls,
+    polls: files.length,
     close,
   };
+}
+
+/** The producer would refuse such a file too, but it cannot name it. */
+async function requireBoard(path: string): Promise<void> {
+  try {
+    const body = JSON.parse(new TextDecoder().decode(await readFile(path)));
+    if (!Array.isArray(body)) throw new Error('its JSON is not a list');
+  } catch (cause) {
+    const reason = terminalText((cause as Error).message);
+    throw new Error(`${path} must hold a JSON list of predictions, saved as UTF-8: ${reason}`, { cause });
+  }
 }
 
 function liveSource(dotenv?: string): Source {

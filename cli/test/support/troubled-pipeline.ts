@@ -30,18 +30,23 @@ export async function startTroubledPipeline({ headway, onTestFinished }, { seed 
     simulator.pin(board);
   }
 
+  const stuck = (what) => new Error(`${what}. The producer's log ends:\n${producer.stderr.slice(-3000)}`);
+
+  async function requested(times = 1) {
+    const wanted = simulator.requestCount + times;
+    await eventually(() => {
+      if (simulator.requestCount < wanted) throw stuck('No request came');
+    });
+  }
+
   /** Waits for a poll that began after this call to get through. */
   async function polled() {
     const count = () => linesOf(producer.stderr).filter((line) => line.includes('[POLL]')).length;
-    const { requestCount } = simulator;
-    await eventually(() => {
-      if (simulator.requestCount === requestCount)
-        throw new Error(`No request:\n${producer.stderr.slice(-3000)}`);
-    });
+    await requested();
     // The poll before that request has been logged by now, but its line may still be in the pipe.
     const wanted = count() + 2;
     await eventually(() => {
-      if (count() < wanted) throw new Error(`No poll got through:\n${producer.stderr.slice(-3000)}`);
+      if (count() < wanted) throw stuck('No poll got through');
     });
   }
 
@@ -62,11 +67,10 @@ export async function startTroubledPipeline({ headway, onTestFinished }, { seed 
     emulator,
     /** Serves these rows as a fresh board. */
     show,
+    requested,
     readStream,
-    producerLog: () => producer.stderr,
 
-    /** After a `kill -9`. */
-    async restart(meanwhile = () => {}) {
+    async killAndRestart(meanwhile = () => {}) {
       await producer.stop('SIGKILL');
       meanwhile();
       producer = headway(['produce'], env);
