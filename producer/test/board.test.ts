@@ -83,7 +83,8 @@ test('the shortcut never disagrees with the ordinary parser, even on damaged tex
     (texts, { at, cut, put }) => {
       const shortcut = new Shortcut();
       const whole = JSON.stringify(texts.map((towards, index) => bus(`${index}`, { towards })));
-      expect(shortcut.read(Buffer.from(whole))).toHaveLength(texts.length);
+      const isUsual = !texts.some((towards) => towards.includes('},{'));
+      expect(shortcut.read(Buffer.from(whole))?.length).toBe(isUsual ? texts.length : undefined);
       const damaged = whole.slice(0, at % whole.length) + put + whole.slice((at % whole.length) + cut);
       expect(outcome(damaged, shortcut)).toEqual(outcome(damaged));
     },

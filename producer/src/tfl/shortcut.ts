@@ -4,8 +4,8 @@ import { type Summary, summarise } from '../changes/row.ts';
 import type { DatedRow } from './board.ts';
 import { isPrediction, MAX_ROW_CHARACTERS } from './record.ts';
 
-// Only speed depends on this file. Five rows in six are last board's, with new clock fields. Their text
-// shows that, for a tenth of what it costs to parse and fingerprint them again.
+// Only speed depends on this file. Most rows are the last board's with new clock fields, and their text
+// shows that for far less than it costs to parse and fingerprint them again.
 
 const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
 const FIELD = String.raw`${STRING}:(?:${STRING}|[\w.+-]+)`;
@@ -13,25 +13,23 @@ const FIELD = String.raw`${STRING}:(?:${STRING}|[\w.+-]+)`;
 const TEXT = String.raw`[^"\\\0-\x1f]*`;
 const CLOCK = String.raw`"timestamp":"(${TEXT})"(?:,"timeToStation":(?:0|-?[1-9]\d*))?`;
 const TIMING = String.raw`,"timing":\{"${TEXT}":"${TEXT}"(?:,"${TEXT}":"${TEXT}")*\}`;
-/** A row as TfL lays it out: fields, the clock, more fields, `timing`. Then a comma, or the list's end. */
-const ROW = String.raw`(\{(?:${FIELD},)*?)${CLOCK}((?:,${FIELD})*)(?:${TIMING})?\}(?:,(?=\{)|\](?=[ \r\n]*$))`;
-
-interface Known {
-  summary: Summary;
-  boardNumber: number;
-}
+/** A row as TfL lays it out: fields, the clock, more fields, `timing`. */
+const ROW = new RegExp(String.raw`^(\{(?:${FIELD},)*?)${CLOCK}((?:,${FIELD})*)(?:${TIMING})?\}$`);
+/** If this falls inside a string, the pieces do not match `ROW`. */
+const BETWEEN_ROWS = Buffer.from('},{');
 
 /** Reads boards in TfL's usual layout, and parses only the rows that the last board did not have. */
 export class Shortcut {
   /** By a row's text without its clock fields. */
-  readonly #known = new Map<string, Known>();
+  readonly #known = new Map<string, { summary: Summary; boardNumber: number }>();
   #boardNumber = 0;
+  #clock: { timestamp?: string; epochMs?: number } = {};
 
   /** Gives `undefined` at anything unusual, which is left to the ordinary parser. */
   read(body: Buffer): DatedRow[] | undefined {
     this.#boardNumber++;
     try {
-      return this.#scan(body);
+      return this.#readRows(body);
     } catch {
       return undefined;
     } finally {
@@ -41,37 +39,43 @@ export class Shortcut {
     }
   }
 
-  #scan(body: Buffer): DatedRow[] | undefined {
-    // One character for each byte, so that a position in the text is a position in the body.
-    const text = body.toString('latin1');
-    if (!text.startsWith('[') || !isUtf8(body)) return undefined;
+  #readRows(body: Buffer): DatedRow[] | undefined {
+    const listEnd = body.lastIndexOf(']');
+    const frame = body.toString('latin1', 0, 1) + body.toString('latin1', listEnd);
+    if (!/^\[\][\r\n]*$/.test(frame) || !isUtf8(body)) return undefined;
 
-    const pattern = new RegExp(ROW, 'y');
     const rows: DatedRow[] = [];
-    let clock: { timestamp?: string; epochMs?: number } = {};
-    for (let start = 1; text[start - 1] !== ']'; start = pattern.lastIndex) {
-      pattern.lastIndex = start;
-      const match = pattern.exec(text);
-      if (!match || match[0].length > MAX_ROW_CHARACTERS) return undefined;
-      const end = pattern.lastIndex - 1;
-      const steadyText = [match[1], match[3]].join('');
-
-      let known = this.#known.get(steadyText);
-      if (!known) {
-        const record = JSON.parse(body.toString('utf8', start, end));
-        if (!isPrediction(record)) return undefined;
-        known = { summary: summarise(record), boardNumber: 0 };
-        this.#known.set(steadyText, known);
-      }
-      known.boardNumber = this.#boardNumber;
-      if (match[2] !== clock.timestamp) clock = { timestamp: match[2], epochMs: instantMs(match[2]) };
-      rows.push(new RowInBody(known.summary, clock.epochMs, body, start, end));
+    for (let start = 1; start < listEnd; ) {
+      const end = body.indexOf(BETWEEN_ROWS, start) + 1 || listEnd;
+      const row = end - start <= MAX_ROW_CHARACTERS && this.#readRow(body, start, end);
+      if (!row) return undefined;
+      rows.push(row);
+      start = end + 1;
     }
     return rows;
   }
+
+  #readRow(body: Buffer, start: number, end: number): DatedRow | undefined {
+    const match = ROW.exec(body.toString('utf8', start, end));
+    if (!match) return undefined;
+    const [json, before, timestamp, after] = match;
+
+    const steadyText = [before, after].join('');
+    let known = this.#known.get(steadyText);
+    if (!known) {
+      const record = JSON.parse(json);
+      if (!isPrediction(record)) return undefined;
+      known = { summary: summarise(record), boardNumber: 0 };
+      this.#known.set(steadyText, known);
+    }
+    known.boardNumber = this.#boardNumber;
+
+    if (timestamp !== this.#clock.timestamp) this.#clock = { timestamp, epochMs: instantMs(timestamp) };
+    return new RowInBody(known.summary, this.#clock.epochMs, body, start, end);
+  }
 }
 
-/** Most rows are never published, so their text is made only on demand. */
+/** Most rows are never published, so their text is not kept. */
 class RowInBody implements DatedRow {
   constructor(
     readonly summary: Summary,
