@@ -15,7 +15,7 @@ export interface LastBoard {
 /** The steps of publishing a board. They are journalled, and replaying them rebuilds the cache. */
 export type Step =
   | { began: LastBoard }
-  | { sending: { predictionKey: string; value: string }[] }
+  | { sending: { predictionKey: string; kept: string }[] }
   | { acknowledged: [predictionKey: string, fingerprint: string | null][] }
   | { finished: true };
 
@@ -48,8 +48,8 @@ export class Cache {
       this.lastBoard = step.began;
       this.isFinished = false;
     } else if ('sending' in step) {
-      for (const { predictionKey, value } of step.sending) {
-        this.values.set(predictionKey, value);
+      for (const { predictionKey, kept } of step.sending) {
+        this.values.set(predictionKey, kept);
         this.fingerprints.delete(predictionKey);
       }
     } else if ('acknowledged' in step) {

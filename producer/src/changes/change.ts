@@ -6,19 +6,26 @@ export interface Change {
   key: string;
   value: string;
   predictionKey: string;
+  kept: string;
   fingerprint: string | null;
 }
 
+// Where TfL puts them, first and last, these are cut from what is kept: they are 40% of a record.
+const TYPE = /^\{"\$type":"[^"\\]*",/;
+const TIMING = /,"timing":\{(?:"[^"\\]*":"[^"\\]*",?)*\}\}$/;
+
 /** TfL's own text, with one more field. */
 export function upsert(predictionKey: string, { json, summary }: Row): Change {
-  // `join` makes a copy. `+` would make a view that keeps the whole board in memory.
-  const value = [json.slice(0, -1), ',"predictionKey":', JSON.stringify(predictionKey), '}'].join('');
-  return { key: summary.id, value, predictionKey, fingerprint: summary.fingerprint };
+  // `join` makes a copy, where `+` would make a view that holds on to the parts that were cut.
+  const withKey = (record: string) =>
+    [record.slice(0, -1), `,"predictionKey":${JSON.stringify(predictionKey)}}`].join('');
+  const kept = withKey(json.replace(TYPE, '{').replace(TIMING, '}'));
+  return { key: summary.id, value: withKey(json), predictionKey, kept, fingerprint: summary.fingerprint };
 }
 
 /** It keeps its old `timestamp`, so it displaces nothing for a reader that keeps the newest. */
 export function removal(published: Message, removedAt: string): Change {
-  const fields = { ...published, $type: undefined, timing: undefined, operationType: REMOVAL, removedAt };
   const { id, predictionKey } = published;
-  return { key: String(id ?? ''), value: JSON.stringify(fields), predictionKey, fingerprint: null };
+  const value = JSON.stringify({ ...published, operationType: REMOVAL, removedAt });
+  return { key: String(id ?? ''), value, predictionKey, kept: value, fingerprint: null };
 }

@@ -27,14 +27,14 @@ function streamOf(settings: Settings) {
 /** Values are JSON already, so they go in as they are, not escaped as strings. */
 export function encode(entry: Entry): string {
   if (!('sending' in entry)) return JSON.stringify(entry);
-  return `{"sending":[${entry.sending.map(({ value }) => value).join()}]}`;
+  return `{"sending":[${entry.sending.map(({ kept }) => kept).join()}]}`;
 }
 
 function decode(json: string): Entry {
   const entry = JSON.parse(json);
   const sending = entry.sending?.map((message: Message) => ({
     predictionKey: message.predictionKey,
-    value: JSON.stringify(message),
+    kept: JSON.stringify(message),
   }));
   return sending ? { sending } : entry;
 }
@@ -42,7 +42,7 @@ function decode(json: string): Entry {
 export function* snapshot(cache: Cache, ends: EndOffsets, settings: Settings): Generator<string> {
   yield encode({ version: FORMAT_VERSION, stream: streamOf(settings) });
   if (cache.lastBoard) yield encode({ began: cache.lastBoard });
-  const all = [...cache.values].map(([predictionKey, value]) => ({ predictionKey, value }));
+  const all = [...cache.values].map(([predictionKey, kept]) => ({ predictionKey, kept }));
   for (let start = 0; start < all.length; start += KEYS_PER_LINE) {
     const sending = all.slice(start, start + KEYS_PER_LINE);
     const acknowledged: [string, string][] = [];
