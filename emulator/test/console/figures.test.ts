@@ -2,7 +2,11 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { History } from '../../src/console/page/state/history.ts';
 import { answersFor } from '../../src/console/page/stream/deliveries/answer.ts';
-import { hexDump, jsonTokens } from '../../src/console/page/stream/messages/value-text.ts';
+import {
+  hexDump,
+  jsonTokens,
+  withoutSharedOpenings,
+} from '../../src/console/page/stream/messages/value-text.ts';
 
 const laidOut = (text) =>
   jsonTokens(text)
@@ -27,6 +31,16 @@ test('JSON keeps its own digits, and what is not JSON is left alone', () => {
 
 test('deep JSON grows only in step with its length', () => {
   expect(laidOut('['.repeat(2000) + ']'.repeat(2000)).length).toBeLessThan(4000 * 50);
+});
+
+test('rows leave out a long opening only where they share it', () => {
+  const json = (type, id) => JSON.stringify({ type: type.repeat(40), id });
+  expect(withoutSharedOpenings([json('a', 1), json('b', 2), null, json('a', 3)])).toEqual([
+    '{…"id":1}',
+    json('b', 2),
+    null,
+    '{…"id":3}',
+  ]);
 });
 
 test('a hex dump shows each byte, and its character if it has one', () => {

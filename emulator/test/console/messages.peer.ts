@@ -29,6 +29,17 @@ test('the tail follows new messages, and holds still while paused', async () => 
   await eventually(values).toEqual(['second', 'first']);
 });
 
+test('a slow click chooses its message while others pour in', async () => {
+  const { page, put, shownValue } = await openMessages();
+  await put(['k', 'wanted']);
+  await page.getByRole('button', { name: 'Offset 0 of partition 0' }).hover();
+  await page.mouse.down();
+  await put(['k', 'later']);
+  await page.getByRole('button', { name: 'Show newer' }).waitFor();
+  await page.mouse.up();
+  await eventually(shownValue).toBe('wanted');
+});
+
 test('HTML in a message, a group or a pool is only ever text', async () => {
   const html = '<img src=x onerror="document.title=1"><b>bold</b></td><script>document.title=2</script>';
   const { page, put, values, shownValue, readAs, onStream, control } = await openMessages();
@@ -96,7 +107,6 @@ test('the keyboard alone filters, and goes through the messages', async () => {
   await page.keyboard.type('a\n');
   await eventually(values).toEqual(['three', 'one']);
   await tabTo(page.getByRole('button', { name: 'Offset 2 of partition 0' }));
-  await page.keyboard.press('Enter');
   await eventually(shownValue).toBe('three');
   await page.keyboard.press('ArrowDown');
   await eventually(shownValue).toBe('one');

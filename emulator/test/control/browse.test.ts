@@ -62,6 +62,13 @@ test('a filter takes the whole key, or any part of the key or value in any case'
   expect(await offsets({ text: '.*' })).toEqual([]);
 });
 
+test('a row shows the part of a long value that was searched for', async () => {
+  const emulator = await controlForTest();
+  await emulator.put([null, `${'hay '.repeat(1000)}Needle${' hay'.repeat(1000)}`]);
+  const [{ value }] = await browseAll(emulator, { text: 'needle' });
+  expect(value).toMatch(/^…(hay ){6}Needle.{0,400}$/);
+});
+
 test('browsing starts at a time, and leaves out what has expired', async () => {
   const emulator = await controlForTest();
   await emulator.put(['k', 'first']);

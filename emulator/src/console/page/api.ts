@@ -1,4 +1,5 @@
-export type { BrowseQuery, BrowseResult, MessageRow, Positions } from '../../control/browse/browse.ts';
+export type { BrowseQuery, BrowseResult, Positions } from '../../control/browse/browse.ts';
+export type { MessageRow } from '../../control/browse/rows.ts';
 export type { AttemptView } from '../../control/deliveries.ts';
 export type { GroupFigures } from '../../control/figures.ts';
 export type { HeadView } from '../../control/heads.ts';

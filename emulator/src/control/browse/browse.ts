@@ -1,10 +1,9 @@
 import { z } from 'zod';
-import type { LogRecord } from '../../log/index.ts';
 import { offsetAt, type Partition, type Service, type Stream, StreamingError } from '../../streams/index.ts';
+import { filterOf, type MessageRow, rowOf } from './rows.ts';
 import { Walk } from './walk.ts';
 
-export const MAX_MERGED_PARTITIONS = 256;
-const PREVIEW_BYTES = 400;
+const MAX_MERGED_PARTITIONS = 256;
 /** A search returns what it has by then, so that it never holds up the emulator's clients. */
 const SEARCH_MS = 100;
 
@@ -27,16 +26,6 @@ export const browseQuery = z.strictObject({
   limit: z.int().min(1).max(500).default(50),
 });
 export type BrowseQuery = z.input<typeof browseQuery>;
-
-/** The key and the value are only their beginnings, as text. */
-export interface MessageRow {
-  partition: number;
-  offset: number;
-  timestampMs: number;
-  key: string | null;
-  value: string | null;
-  sizeBytes: number;
-}
 
 export interface BrowseResult {
   /** In the order of the direction. */
@@ -82,7 +71,7 @@ export async function browse(
     if (!walk?.next) break;
     // The time starts once each partition has been read, so every step gets somewhere.
     if (searched++ === 0) deadlineMs = performance.now() + SEARCH_MS;
-    if (isWanted(walk.next)) rows.push(rowOf(walk.partition.index, walk.next));
+    if (isWanted(walk.next)) rows.push(rowOf(walk.partition.index, walk.next, query.text));
     walk.take();
   }
   const isFinished = walks.every((walk) => !walk.next && !walk.needsRead);
@@ -108,27 +97,6 @@ function firstInTime(walks: Walk[], sign: number): Walk | undefined {
     if (!first?.next || sign * (walk.next.timestampMs - first.next.timestampMs) < 0) first = walk;
   }
   return first;
-}
-
-function filterOf({ key, text }: { key?: string; text?: string }): (record: LogRecord) => boolean {
-  const wantedKey = key === undefined ? undefined : Buffer.from(key);
-  const wantedText = text?.toLowerCase();
-  const holdsText = (bytes: Buffer | null) =>
-    !wantedText || !!bytes?.toString().toLowerCase().includes(wantedText);
-  return (record) =>
-    (!wantedKey || !!record.key?.equals(wantedKey)) && (holdsText(record.key) || holdsText(record.value));
-}
-
-function rowOf(partition: number, { offset, timestampMs, key, value }: LogRecord): MessageRow {
-  const preview = (bytes: Buffer | null) => bytes?.toString('utf8', 0, PREVIEW_BYTES) ?? null;
-  return {
-    partition,
-    offset,
-    timestampMs,
-    key: preview(key),
-    value: preview(value),
-    sizeBytes: value?.length ?? 0,
-  };
 }
 
 function positionsOf(walks: Walk[]): Positions {

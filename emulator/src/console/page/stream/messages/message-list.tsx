@@ -1,6 +1,7 @@
 import type { TargetedKeyboardEvent } from 'preact';
 import type { MessageRow } from '../../api.ts';
 import { bytes, time } from '../../format.ts';
+import { withoutSharedOpenings } from './value-text.ts';
 
 interface Props {
   rows: MessageRow[];
@@ -13,14 +14,14 @@ const idOf = (row?: MessageRow) => row && `${row.partition}/${row.offset}`;
 /** One stop for Tab. Within it the arrow keys, Home and End choose a message, and Escape closes it. */
 export function MessageList({ rows, selected, onSelect }: Props) {
   const current = rows.findIndex((row) => idOf(row) === idOf(selected));
+  const previews = withoutSharedOpenings(rows.map(({ value }) => value));
 
   const onKeyDown = (event: TargetedKeyboardEvent<HTMLButtonElement>, index: number) => {
     if (event.key === 'Escape') onSelect(undefined);
     const target = { ArrowUp: index - 1, ArrowDown: index + 1, Home: 0, End: rows.length - 1 }[event.key];
-    if (target === undefined || !rows[target]) return;
+    if (target === undefined) return;
     event.preventDefault();
     event.currentTarget.closest('tbody')?.querySelectorAll('button')[target]?.focus();
-    onSelect(rows[target]);
   };
 
   return (
@@ -53,8 +54,8 @@ export function MessageList({ rows, selected, onSelect }: Props) {
                   aria-label={`Offset ${row.offset} of partition ${row.partition}`}
                   aria-pressed={index === current}
                   tabIndex={index === Math.max(current, 0) ? 0 : -1}
-                  // The list must hold still under the keyboard, or the focused row would drop off its end.
-                  onFocus={() => !selected && onSelect(undefined)}
+                  // Choosing pauses the list, which must hold still from the press, and under the keyboard.
+                  onFocus={() => onSelect(row)}
                   onClick={() => onSelect(row)}
                   onKeyDown={(event) => onKeyDown(event, index)}
                 >
@@ -62,7 +63,7 @@ export function MessageList({ rows, selected, onSelect }: Props) {
                 </button>
               </td>
               <td class="name">{row.key === null ? <em>null</em> : <code>{row.key}</code>}</td>
-              <td class="preview">{row.value ?? <em>null</em>}</td>
+              <td class="preview">{previews[index] ?? <em>null</em>}</td>
               <td class="number">{bytes(row.sizeBytes)}</td>
             </tr>
           ))}

@@ -42,7 +42,7 @@ export function MessagesTab({ stream, route: { query } }: TabProps) {
     isJump ? show({ ...query, offset: undefined, time: undefined }) : setChoice(undefined);
   const rows = tail.rows.filter((row) => row.offset >= (stream.partitions[row.partition]?.startOffset ?? 0));
   const isFiltered = !!(filter.key || filter.text);
-  const hasNewer = !isLive && tail.hasNewer(stream.partitions.map(({ endOffset }) => endOffset));
+  const hasNewer = tail.hasNewer(stream.partitions.map(({ endOffset }) => endOffset));
 
   return (
     <div class={selected ? 'split' : undefined}>
@@ -71,22 +71,24 @@ export function MessagesTab({ stream, route: { query } }: TabProps) {
           </div>
         </div>
         <Problem error={status.error} />
-        {hasNewer && (
-          <button type="button" class="more" onClick={() => run(() => tail.newer())}>
-            Show newer
-          </button>
-        )}
+        {/* Always there, so that the rows below do not move under the pointer. */}
+        <div class="strip">
+          <span>
+            {isLive ? 'Live' : 'Paused'}, newest first
+            {isFiltered && ` · ${counted(tail.searched, 'message')} searched`}
+            {status.isLoading && '…'}
+          </span>
+          {!isLive && (
+            <button type="button" aria-disabled={!hasNewer} onClick={() => run(() => tail.newer())}>
+              {hasNewer ? 'Show newer' : 'Nothing newer'}
+            </button>
+          )}
+        </div>
         {rows.length > 0 && <MessageList rows={rows} selected={selected} onSelect={pauseAt} />}
         {rows.length === 0 && !status.isLoading && !status.error && (
           <Empty title={isFiltered ? 'No message matches' : 'No messages yet'}>
             {isLive && 'New ones show here as they are written.'}
           </Empty>
-        )}
-        {isFiltered && (
-          <p class="remark" role="status">
-            {status.isLoading ? 'Searching… ' : ''}
-            {counted(tail.searched, 'message')} searched
-          </p>
         )}
         {tail.hasOlder && (
           <button

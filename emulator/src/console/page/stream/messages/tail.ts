@@ -25,12 +25,12 @@ export class Tail {
   ) {}
 
   /** Takes in what has been written since. If that is more than a page, it starts again from the end. */
-  async follow(): Promise<void> {
+  async follow(paused?: AbortSignal): Promise<void> {
     if (!this.#newest) return this.older();
     const steps: BrowseResult[] = [];
     await this.#page({ direction: 'older', to: this.#newest }, (step) => steps.push(step));
     const [first, last] = [steps[0], steps.at(-1)];
-    if (!first || !last) return;
+    if (!first || !last || paused?.aborted) return;
     if (!last.isFinished) {
       this.rows = [];
       this.#oldest = last.reached;

@@ -39,14 +39,14 @@ export function useTail(key: string, streamId: string, filter: Filter, isLive: b
   useEffect(() => {
     if (!isLive) return;
     let timer = 0;
-    let isOver = false;
+    const pause = new AbortController();
     const follow = async () => {
-      await session.run(() => session.tail.follow(), { isQuiet: true });
-      if (!isOver) timer = window.setTimeout(follow, POLL_MS);
+      await session.run(() => session.tail.follow(pause.signal), { isQuiet: true });
+      if (!pause.signal.aborted) timer = window.setTimeout(follow, POLL_MS);
     };
     follow();
     return () => {
-      isOver = true;
+      pause.abort();
       clearTimeout(timer);
     };
   }, [session, isLive]);
