@@ -29,6 +29,22 @@ test('the tail follows new messages, and holds still while paused', async () => 
   await eventually(values).toEqual(['second', 'first']);
 });
 
+test('Back brings the earlier view and its filter, and a jump past the end says so', async () => {
+  const { page, put, values } = await openMessages();
+  await put(['a', 'one'], ['b', 'two']);
+  await press(page, 'Pause');
+  await page.getByLabel('Key is').fill('a');
+  await press(page, 'Filter');
+  await page.getByText('2 messages searched').waitFor();
+  await page.goBack();
+  await eventually(values).toEqual(['two', 'one']);
+  expect(await page.getByLabel('Key is').inputValue()).toBe('');
+
+  await submitDialog(page, 'Jump to', { Offset: '7' });
+  await page.getByText('There is no message at offset 7').waitFor();
+  expect(await values()).toEqual(['two', 'one']);
+});
+
 test('a slow click chooses its message while others pour in', async () => {
   const { page, put, shownValue } = await openMessages();
   await put(['k', 'wanted']);

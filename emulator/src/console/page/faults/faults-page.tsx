@@ -1,17 +1,11 @@
-import { useRef } from 'preact/hooks';
-import { type Fault, type Overview, post, request } from '../api.ts';
+import { type Fault, type Overview, request } from '../api.ts';
 import { duration, number, PROTOCOL_NAMES } from '../format.ts';
 import { ActionButton } from '../parts/buttons.tsx';
-import { fieldsOf, Input, numberIfGiven, Select } from '../parts/form.tsx';
-import { Card, PageHeader, Problem } from '../parts/layout.tsx';
+import { Card, PageHeader } from '../parts/layout.tsx';
 import { Table } from '../parts/table.tsx';
-import { useAction } from '../state/loading.ts';
 import { ClockCard } from './clock-card.tsx';
-import { FAULT_KINDS, type FaultKind, OPERATION_NAMES } from './kinds.ts';
-
-const ANY = ['', 'Any'] as const;
-
-const remove = (fault: Fault) => request('DELETE', `faults/${fault.id}`);
+import { FAULT_KINDS, OPERATION_NAMES } from './kinds.ts';
+import { removeFault, Switches } from './switches.tsx';
 
 export function FaultsPage({ overview }: { overview: Overview }) {
   return (
@@ -24,72 +18,6 @@ export function FaultsPage({ overview }: { overview: Overview }) {
       <Switches overview={overview} />
       {overview.faults.length > 0 && <InForce overview={overview} />}
     </>
-  );
-}
-
-function Switches({ overview: { pools, faults } }: { overview: Overview }) {
-  const form = useRef<HTMLFormElement>(null);
-  const { run, error } = useAction();
-  const streams = pools.flatMap((pool) =>
-    pool.streams.map(({ id, name }) => [id, `${pool.name}/${name}`] as const),
-  );
-
-  const add = (kind: string, { amount, hasOwnOperation }: FaultKind) => {
-    const fields = form.current ? fieldsOf(form.current) : {};
-    return post('faults', {
-      kind,
-      stream: fields.stream,
-      via: fields.via,
-      operation: hasOwnOperation ? undefined : fields.operation,
-      count: numberIfGiven(fields.count),
-      durationMs: fields.seconds && Number(fields.seconds) * 1000,
-      ...(amount && { [amount.field]: numberIfGiven(fields[amount.field]) }),
-    });
-  };
-
-  return (
-    <Card title="Faults" about="A switch takes the choices above it at the moment it is turned on.">
-      <form ref={form}>
-        <div class="toolbar">
-          <div class="row">
-            <Select label="Stream" name="stream" options={[ANY, ...streams]} />
-            <Select label="Operation" name="operation" options={[ANY, ...Object.entries(OPERATION_NAMES)]} />
-            <Select label="Protocol" name="via" options={[ANY, ...Object.entries(PROTOCOL_NAMES)]} />
-            <Input label="Times" name="count" type="number" min={1} placeholder="no limit" />
-            <Input label="Seconds" name="seconds" type="number" min={1} placeholder="no limit" />
-          </div>
-        </div>
-        <Problem error={error} />
-        <ul class="switches">
-          {Object.entries(FAULT_KINDS).map(([name, kind]) => {
-            const inForce = faults.filter((fault) => fault.kind === name);
-            const toggle = () => (inForce.length > 0 ? Promise.all(inForce.map(remove)) : add(name, kind));
-            return (
-              <li key={name}>
-                <button
-                  type="button"
-                  role="switch"
-                  aria-checked={inForce.length > 0}
-                  aria-label={kind.title}
-                  onClick={() => run(toggle)}
-                />
-                <p>
-                  <strong>{kind.title}</strong> {kind.about}
-                </p>
-                {kind.amount && (
-                  <Input
-                    label={kind.amount.label}
-                    name={kind.amount.field}
-                    initial={kind.amount.initial}
-                    type="number"
-                  />
-                )}
-              </li>
-            );
-          })}
-        </ul>
-      </form>
-    </Card>
   );
 }
 
@@ -120,7 +48,7 @@ function InForce({ overview: { faults, pools, nowMs } }: { overview: Overview })
           {
             title: 'Actions',
             cell: (fault) => (
-              <ActionButton tone="quiet" action={() => remove(fault)}>
+              <ActionButton tone="quiet" action={() => removeFault(fault)}>
                 Remove
               </ActionButton>
             ),

@@ -57,3 +57,8 @@ export const OPERATION_NAMES: Record<Operation, string> = {
   admin: 'Admin calls',
   metadata: 'Metadata',
 };
+
+export function amountOf(fault: Fault): number | undefined {
+  const field = FAULT_KINDS[fault.kind].amount?.field;
+  return field === undefined ? undefined : Reflect.get(fault, field);
+}

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { useEffect, useId, useRef } from 'preact/hooks';
+import { useId, useLayoutEffect, useRef } from 'preact/hooks';
 import { useAction } from '../state/loading.ts';
 import { Problem } from './layout.tsx';
 
@@ -46,9 +46,19 @@ interface FieldProps {
   hint?: string;
 }
 
+/** Sets the value when `initial` changes. To set it at each render, once a second, would undo the user's. */
+function useInitialValue<Control extends { value: string }>(initial: FieldProps['initial']) {
+  const control = useRef<Control>(null);
+  useLayoutEffect(() => {
+    if (control.current && initial !== undefined) control.current.value = String(initial);
+  }, [initial]);
+  return control;
+}
+
 interface InputProps extends FieldProps {
   type?: 'text' | 'number' | 'search' | 'datetime-local';
   required?: boolean;
+  disabled?: boolean;
   placeholder?: string;
   min?: number;
   max?: number;
@@ -56,15 +66,16 @@ interface InputProps extends FieldProps {
 
 export function Input({ label, hint, initial, type = 'text', ...attributes }: InputProps) {
   const id = useId();
+  const input = useInitialValue<HTMLInputElement>(initial ?? '');
   return (
-    <div class={`field ${type}`}>
+    <div class="field">
       <label for={id}>{label}</label>
       <input
         {...attributes}
         {...({ type } as { type: 'text' })}
         id={id}
         step={1}
-        defaultValue={initial}
+        ref={input}
         autocomplete="off"
         spellcheck={false}
         aria-describedby={hint && `${id}-hint`}
@@ -81,11 +92,7 @@ interface SelectProps extends FieldProps {
 
 export function Select({ label, name, hint, initial, options, onChange }: SelectProps) {
   const id = useId();
-  const select = useRef<HTMLSelectElement>(null);
-  // Set once and not at every render, which comes each second and would undo the user's choice.
-  useEffect(() => {
-    if (select.current && initial !== undefined) select.current.value = String(initial);
-  }, [initial]);
+  const select = useInitialValue<HTMLSelectElement>(initial);
   return (
     <div class="field">
       <label for={id}>{label}</label>

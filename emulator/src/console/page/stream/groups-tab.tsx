@@ -58,7 +58,10 @@ export function GroupsTab({ stream, overview }: TabProps) {
 }
 
 function Positions({ stream, group }: Props) {
-  const largestLag = Math.max(1, ...group.positions.map(({ lag }) => lag));
+  const held = (index: number) => {
+    const { startOffset = 0, endOffset = 0 } = stream.partitions[index] ?? {};
+    return Math.max(1, endOffset - startOffset);
+  };
   return (
     <Table
       label={`Offsets of ${group.name}`}
@@ -69,8 +72,8 @@ function Positions({ stream, group }: Props) {
         { title: 'End', cell: ({ partition }) => stream.partitions[partition]?.endOffset, style: 'number' },
         { title: 'Lag', cell: ({ lag }) => number(lag), style: 'number' },
         {
-          title: '',
-          cell: ({ lag }) => <progress max={largestLag} value={lag} aria-hidden />,
+          title: 'Share of the partition still to commit',
+          cell: ({ partition, lag }) => <progress max={held(partition)} value={lag} />,
           style: 'prose',
         },
       ]}

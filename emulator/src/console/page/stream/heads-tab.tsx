@@ -7,6 +7,7 @@ import { Empty, Problem } from '../parts/layout.tsx';
 import { Table } from '../parts/table.tsx';
 import { useLoaded } from '../state/loading.ts';
 import { streamLink } from '../state/route.ts';
+import { withoutSharedOpenings } from './messages/value-text.ts';
 import { changeSettings } from './settings-tab.tsx';
 import type { TabProps } from './stream-page.tsx';
 
@@ -74,6 +75,7 @@ function Heads({ stream }: { stream: StreamOverview }) {
 
 function HeadsTable({ stream, heads }: { stream: StreamOverview; heads: HeadView[] }) {
   const preview = (base64: string) => textOfBase64(base64.slice(0, PREVIEW_BASE64_LENGTH));
+  const values = withoutSharedOpenings(heads.map(({ message }) => message && preview(message.value ?? '')));
   const link = ({ message }: HeadView) =>
     message && (
       <a href={streamLink(stream.id, 'messages', { partition: message.partition, offset: message.offset })}>
@@ -83,16 +85,16 @@ function HeadsTable({ stream, heads }: { stream: StreamOverview; heads: HeadView
   return (
     <Table
       label="Heads"
-      rows={heads}
+      rows={heads.map((head, index) => ({ ...head, value: values[index] }))}
       keyOf={(head) => head.key}
       columns={[
         { title: 'Key', cell: (head) => <code>{preview(head.key)}</code>, style: 'name' },
         { title: 'Partition', cell: (head) => head.message?.partition, style: 'number' },
-        { title: 'Offset', cell: link, style: 'number' },
+        { title: 'Offset', cell: (head) => link(head), style: 'number' },
         { title: 'Since', cell: (head) => time(head.message?.timestamp ?? head.emptySince ?? '') },
         {
           title: 'Value',
-          cell: ({ message }) => (message ? preview(message.value ?? '') : <em>empty</em>),
+          cell: ({ value }) => value ?? <em>empty</em>,
           style: 'preview',
         },
       ]}

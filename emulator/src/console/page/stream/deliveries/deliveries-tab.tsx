@@ -91,7 +91,7 @@ function Answers(props: Props) {
         <Story key={answer.headline} answer={answer} />
       ))}
       <p class="remark">
-        The same value at two different offsets was written twice, by a producer that retried.
+        Seeing one value at two offsets? Then it was written twice, most likely by a producer’s retry.
       </p>
     </>
   );
@@ -101,8 +101,9 @@ function Story({ answer }: { answer: Answer }) {
   return (
     <article class="story">
       <h3>{answer.headline}</h3>
+      {answer.steps.length > LATEST_ATTEMPTS && <p>These are the latest {LATEST_ATTEMPTS}.</p>}
       <ol>
-        {answer.steps.map(({ attempt, ending }) => (
+        {answer.steps.slice(-LATEST_ATTEMPTS).map(({ attempt, ending }) => (
           <li key={attempt.id} class={TONES[attempt.outcome]}>
             <p>
               At {time(attempt.deliveredAt)}, <code>{attempt.member}</code> got {offsetRange(attempt)} over{' '}

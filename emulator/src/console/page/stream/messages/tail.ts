@@ -5,7 +5,9 @@ const MAX_ROWS = 300;
 /** After a jump, so many messages from the one that was asked for are shown above what came before it. */
 const JUMP_ROWS = 5;
 
-export type Browse = (query: BrowseQuery) => Promise<BrowseResult>;
+export type Place = Pick<BrowseQuery, 'from' | 'fromTimeMs'>;
+
+type Browse = (query: BrowseQuery) => Promise<BrowseResult>;
 
 /**
  * An unbroken run of a stream's messages, newest first, which can grow at either end. What grows past
@@ -43,7 +45,7 @@ export class Tail {
   }
 
   /** Returns the first message from that place on. */
-  async jump(place: Pick<BrowseQuery, 'from' | 'fromTimeMs'>): Promise<MessageRow | undefined> {
+  async jump(place: Place): Promise<MessageRow | undefined> {
     const { from } = await this.browse({ ...place, direction: 'newer', limit: 1 });
     this.#newest = from;
     this.#oldest = from;
