@@ -68,6 +68,7 @@ const USUAL_NAMES: ErrorNames = {
   'over-quota': 'POLICY_VIOLATION',
   'behind-retention': 'OFFSET_OUT_OF_RANGE',
   'beyond-end': 'OFFSET_OUT_OF_RANGE',
+  'not-reserved': 'ILLEGAL_GENERATION',
   'not-authenticated': 'SASL_AUTHENTICATION_FAILED',
   storage: 'KAFKA_STORAGE_ERROR',
 

@@ -2,7 +2,7 @@ import { Admin } from '@platformatic/kafka';
 import { ConfigResourceTypes } from 'kafkajs';
 import { expect, onTestFinished, test } from 'vitest';
 import { call, startBroker, TOPIC } from './support/broker.ts';
-import { collect, FROM_START, kafkajs, refusalOf, send } from './support/clients.ts';
+import { collect, committedOffsets, FROM_START, kafkajs, refusalOf, send } from './support/clients.ts';
 
 test('a topic is made as a stream, described and deleted', async () => {
   const { env } = await startBroker();
@@ -74,8 +74,6 @@ test('a group is listed and described, and can be deleted only once it is empty'
   await consumer.commitOffsets([{ topic: TOPIC, partition: 0, offset: '1', metadata: 'note' }]);
   const admin = await kafkajs(env).admin();
   const describe = async () => (await admin.describeGroups(['readers'])).groups[0];
-  const committed = async () =>
-    (await admin.fetchOffsets({ groupId: 'readers', topics: [TOPIC] }))[0].partitions;
 
   expect((await admin.listGroups()).groups).toEqual([{ groupId: 'readers', protocolType: 'consumer' }]);
   expect(await describe()).toMatchObject({ state: 'Stable', members: [{ clientId: 'reader-1' }] });
@@ -83,8 +81,8 @@ test('a group is listed and described, and can be deleted only once it is empty'
 
   await consumer.disconnect();
   expect(await describe()).toMatchObject({ state: 'Empty', members: [] });
-  expect(await committed()).toEqual([{ partition: 0, offset: '1', metadata: 'note' }]);
+  expect(await committedOffsets(admin)).toEqual([{ partition: 0, offset: '1', metadata: 'note' }]);
   await admin.deleteGroups(['readers']);
   expect(await describe()).toMatchObject({ state: 'Dead' });
-  expect(await committed()).toMatchObject([{ offset: '-1' }]);
+  expect(await committedOffsets(admin)).toMatchObject([{ offset: '-1' }]);
 });

@@ -3,6 +3,7 @@ import { Produce } from '../../src/kafka/messages/records.ts';
 import { eventually, readOverRest, startBroker, storedValues, TOPIC } from './support/broker.ts';
 import {
   collect,
+  committedOffsets,
   confluent,
   FROM_START,
   kafkajs,
@@ -111,8 +112,7 @@ test('a dropped commit is acknowledged, and not stored', async () => {
   await commit('1');
   await emulator.faults.add({ kind: 'drop-commit', count: 1 });
   expect(await commit('2')).toBeUndefined();
-  const committed = await (await kafkajs(env).admin()).fetchOffsets({ groupId: 'readers', topics: [TOPIC] });
-  expect(committed).toMatchObject([{ topic: TOPIC, partitions: [{ offset: '1' }] }]);
+  expect(await committedOffsets(await kafkajs(env).admin())).toMatchObject([{ offset: '1' }]);
 });
 
 test('consumers read across gaps in offsets, and see the offsets that REST does', async () => {

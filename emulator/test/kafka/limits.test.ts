@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { eventually, startBroker, storedValues, TOPIC } from './support/broker.ts';
 import {
   collect,
+  committedOffsets,
   confluent,
   FROM_START,
   kafkajs,
@@ -67,7 +68,7 @@ test.for([
   const calls = {
     commit: () => consumer.commitOffsets([{ topic: TOPIC, partition: 0, offset: '0' }]),
     cursor: () => admin.fetchTopicOffsets(TOPIC),
-    group: () => admin.fetchOffsets({ groupId: 'readers', topics: [TOPIC] }),
+    group: () => committedOffsets(admin),
   };
   while (calls[operation] && !throttles.includes(api)) await calls[operation]();
   await eventually(() => throttles).toContain(api);

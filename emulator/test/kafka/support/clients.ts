@@ -64,6 +64,12 @@ export function confluent(env) {
   };
 }
 
+/** What the group has committed. KafkaJS looks for a coordinator only among brokers that it has heard of. */
+export async function committedOffsets(admin) {
+  await admin.listTopics();
+  return (await admin.fetchOffsets({ groupId: 'readers', topics: [TOPIC] }))[0].partitions;
+}
+
 export function send(producer, ...values) {
   return producer.send({ topic: TOPIC, messages: values.map((value) => ({ value, partition: 0 })) });
 }
