@@ -24,7 +24,7 @@ export async function tidyStream(parts: Parts, { id }: Stream): Promise<void> {
     (stream) => heads.dropIdle(stream),
     (stream) => groups.removeUnused(stream),
     (stream) => idempotentPuts.forgetExpired(stream),
-    (stream) => deliveries.forgetIfOff(stream),
+    (stream) => deliveries.settle(stream),
   ];
   for (const step of steps) {
     // Looked up for each step, as the stream may be changed or deleted meanwhile.

@@ -90,10 +90,11 @@ export class Deliveries {
     );
   }
 
-  /** Switching the log off empties it. */
-  async forgetIfOff(stream: Stream): Promise<void> {
-    if (!this.isOn(stream))
-      await this.#queue.run(stream.uuid, () => this.#store(stream, [], this.of(stream)));
+  /** Waits for the outcomes that are on their way to disk, and empties a log that has been switched off. */
+  settle(stream: Stream): Promise<void> {
+    return this.#queue.run(stream.uuid, () =>
+      this.#store(stream, [], this.isOn(stream) ? [] : this.of(stream)),
+    );
   }
 
   /** Stores the attempts that `plan` returns, new or changed, given the group's pending ones. */
