@@ -12,7 +12,7 @@ export interface Message extends Prediction {
 }
 
 export function isRemoval(record: Prediction): boolean {
-  return record.operationType === REMOVAL;
+  return record.operationType === REMOVAL || record.operationType === String(REMOVAL);
 }
 
 /** Reads a message's value. Anything else that was written to the topic gives `undefined`. */

@@ -9,6 +9,7 @@ test('the fold upserts by predictionKey, and deletes on a removal', () => {
     { predictionKey: 'b' },
     { predictionKey: 'a', version: 2 },
     { predictionKey: 'b', operationType: 2 },
+    { predictionKey: 'c', operationType: '2' },
   ]);
   expect([...board.values()]).toEqual([{ predictionKey: 'a', version: 2 }]);
 });

@@ -24,6 +24,7 @@ function problemsOf(variables, needs) {
 describe('a .env', () => {
   test.each([
     ['A=ab#cd', 'ab#cd'],
+    ["A='ab#cd", "'ab#cd"],
     ['A=#ab##cd#', '#ab##cd#'],
     ['A=ab#cd # a comment # more', 'ab#cd'],
     ['export A = ab#cd\r', 'ab#cd'],
@@ -33,7 +34,7 @@ describe('a .env', () => {
     ['# A=old\rA=ab#cd\rB=1', 'ab#cd'],
     // biome-ignore lint/suspicious/noTemplateCurlyInString: python-dotenv's own syntax
     ['USER=me\nA=tenancy/${USER}/pool', 'tenancy/me/pool'],
-  ])('reads %j as python-dotenv does', (text, value) => {
+  ])('reads %j as %j', (text, value) => {
     expect(parseDotenv(text).A).toBe(value);
   });
 

@@ -34,12 +34,13 @@ describe('a board', () => {
   });
 
   test.each([
+    ['', /nothing/],
     [' <html>', /an HTML page/],
     ['"Down"', /a JSON string/],
     ['{"message":"x"}', /a JSON object/],
-    [`[${good}`, /not whole JSON/],
-    [`[${good},]`, /not whole JSON/],
-    [`[${good}] and more`, /not whole JSON/],
+    [`[${good}`, /not valid JSON/],
+    [`[${good},]`, /not valid JSON/],
+    [`[${good}] and more`, /not valid JSON/],
     [Buffer.from(JSON.stringify([bus('é')]), 'latin1'), /UTF-8/],
     ['[{"id":"1"}]', /valid timestamp/],
   ])('is refused with the cause (%#)', (body, cause) => {

@@ -4,7 +4,7 @@ import { SettingsError } from './error.ts';
 
 export type Variables = Record<string, string | undefined>;
 
-const UNQUOTED_VALUE = /^([^#=\r\n]+=)(?![ \t]*["'])(.*)$/gm;
+const UNQUOTED_VALUE = /^([^#=\r\n]+=)(?![ \t]*["'].*["'][ \t]*(?:#|$))(.*)$/gm;
 /** A noncharacter, which no text holds, stands in for `#` while dotenv parses. */
 const HASH = '\uffff';
 

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { instantMs } from '@headway/common';
 import { type Row, summarise } from '../changes/row.ts';
 import { TflError } from './error.ts';
@@ -35,15 +36,19 @@ function parseList(body: Buffer): unknown[] {
   try {
     list = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(body));
   } catch {
-    const what = /^\s*</.test(body.toString('utf8', 0, 64))
-      ? 'an HTML page'
-      : 'something that is not whole JSON in UTF-8';
-    throw new TflError(`TfL sent ${what} in place of a board`);
+    // The parser's own message quotes the body, which may hold the key.
+    throw new TflError(`TfL sent ${describe(body)} in place of a board`);
   }
   if (Array.isArray(list)) return list;
   throw new TflError(
     `TfL sent a JSON ${list === null ? 'null' : typeof list} in place of a list of predictions`,
   );
+}
+
+function describe(body: Buffer): string {
+  if (body.length === 0) return 'nothing';
+  if (/^\s*</.test(body.toString('utf8', 0, 64))) return 'an HTML page';
+  return isUtf8(body) ? 'text that is not valid JSON' : 'bytes that are not UTF-8';
 }
 
 function toRow(record: unknown): DatedRow | undefined {
