@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { emulatorWithSdk } from './support/emulator.ts';
 import { expectRefusal } from './support/sdk.ts';
 
-const TIMEOUT_MS = 120_000;
-const STEP_MS = 60_000;
+const TIMEOUT_MS = 30_000;
+const CURSOR_LIFE_MS = 300_000;
 
 /** The rules of a group. Which partition goes to whom is the emulator's choice: the model checks it and adopts it. */
 class Model {
@@ -94,9 +94,9 @@ const steps = {
     await instance.reader.heartbeat();
     model.renew(instance, await stream.owners());
   },
-  async wait({ emulator, model }) {
-    await emulator.clock.advance(STEP_MS);
-    model.nowMs += STEP_MS;
+  async wait({ emulator, model }, { waitMs }) {
+    await emulator.clock.advance(waitMs);
+    model.nowMs += waitMs;
   },
   async reset({ stream, model }, { type }) {
     await stream.moveGroup({ type });
@@ -105,23 +105,12 @@ const steps = {
   },
 };
 
-const weighted = [
-  'put',
-  'put',
-  'join',
-  'get',
-  'get',
-  'get',
-  'commit',
-  'commit',
-  'heartbeat',
-  'wait',
-  'reset',
-];
+const weights = { put: 5, get: 7, commit: 5, wait: 3, join: 1, heartbeat: 1, reset: 1 };
 const step = fc.record({
-  kind: fc.constantFrom(...weighted),
+  kind: fc.constantFrom(...Object.entries(weights).flatMap(([kind, weight]) => Array(weight).fill(kind))),
   name: fc.constantFrom('a', 'b', 'c'),
   count: fc.integer({ min: 1, max: 6 }),
+  waitMs: fc.constantFrom(TIMEOUT_MS / 2, TIMEOUT_MS - 1, TIMEOUT_MS),
   commitOnGet: fc.boolean(),
   type: fc.constantFrom('TRIM_HORIZON', 'LATEST'),
 });
@@ -130,7 +119,7 @@ test('random joins, gets, commits, timeouts and resets follow the rules of a gro
   timeout: 600_000,
 }, async () => {
   const { emulator, oci } = await emulatorWithSdk({ profile: 'open' });
-  const histories = fc.array(step, { minLength: 5, maxLength: 50, size: 'max' });
+  const histories = fc.array(step, { minLength: 60, maxLength: 60 });
   const property = fc.asyncProperty(
     fc.integer({ min: 1, max: 5 }),
     histories,
@@ -141,7 +130,7 @@ test('random joins, gets, commits, timeouts and resets follow the rules of a gro
       for (const action of history) {
         const instance = model.instances.get(action.name);
         const needsCursor = ['get', 'commit', 'heartbeat'].includes(action.kind);
-        const hasCursor = model.nowMs - (instance?.untilMs - TIMEOUT_MS) < 4 * STEP_MS;
+        const hasCursor = model.nowMs - (instance?.untilMs - TIMEOUT_MS) < CURSOR_LIFE_MS;
         await steps[needsCursor && !hasCursor ? 'join' : action.kind](world, action, instance);
 
         const reservations = await world.stream.reservations();
@@ -154,5 +143,9 @@ test('random joins, gets, commits, timeouts and resets follow the rules of a gro
       }
     },
   );
-  await fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 15) });
+  await fc.assert(property, {
+    seed: Number(process.env.SEED ?? 1),
+    unbiased: true,
+    numRuns: Number(process.env.RUNS ?? 8),
+  });
 });
