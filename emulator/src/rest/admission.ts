@@ -10,7 +10,7 @@ import { replyTo } from './http/rest-error.ts';
 export type Admit = (request: FastifyRequest, call: Omit<Call, 'via'>) => Promise<void>;
 
 /** Carries out the gate's verdicts in HTTP, and records why each refused request was refused. */
-export function admission(app: FastifyInstance, { gate, refusals, clock }: Service): Admit {
+export function admission(app: FastifyInstance, { gate, refusals, clock, catalog }: Service): Admit {
   const admitted = new WeakMap<FastifyRequest, { call: Call; losesReply: boolean }>();
   const openedAtMs = new WeakMap<Socket, number>();
   let isClosed = false;
@@ -25,10 +25,12 @@ export function admission(app: FastifyInstance, { gate, refusals, clock }: Servi
   app.addHook('onError', async (request, _reply, error) => {
     // The gate has recorded its own throttles.
     if (error instanceof StreamingError && error.kind === 'throttled') return;
+    const { id = '' } = request.params as { id?: string };
+    const stream = catalog.table('streams').get(id);
     const operation = `${request.method} ${request.routeOptions.url}`;
     const isClientsFault = !(error instanceof StreamingError) && replyTo(error)?.status === 400;
     const reason = isClientsFault ? new StreamingError('invalid', error.message) : error;
-    refusals.note(reason, admitted.get(request)?.call ?? { via: 'rest', operation });
+    refusals.note(reason, admitted.get(request)?.call ?? { via: 'rest', operation, stream });
   });
 
   return async (request, details) => {

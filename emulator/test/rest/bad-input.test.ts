@@ -82,6 +82,15 @@ describe('a malformed request', () => {
     );
   });
 
+  test("the reason for a terse refusal is noted under the request's stream", async () => {
+    const stream = await oci.stream();
+    await expectRefusal(stream.reader('nonsense').get(), 400, 'InvalidParameter');
+    expect(emulator.refusals()[0]).toMatchObject({
+      streamId: stream.id,
+      explanation: expect.stringContaining('altered'),
+    });
+  });
+
   test('no change to a cursor goes unnoticed', async () => {
     const stream = await oci.stream();
     const { cursor } = await stream.cursor();
