@@ -106,20 +106,23 @@ const steps = {
 };
 
 const weights = { put: 5, get: 7, commit: 5, wait: 3, join: 1, heartbeat: 1, reset: 1 };
-const step = fc.record({
-  kind: fc.constantFrom(...Object.entries(weights).flatMap(([kind, weight]) => Array(weight).fill(kind))),
-  name: fc.constantFrom('a', 'b', 'c'),
-  count: fc.integer({ min: 1, max: 6 }),
-  waitMs: fc.constantFrom(TIMEOUT_MS / 2, TIMEOUT_MS - 1, TIMEOUT_MS),
-  commitOnGet: fc.boolean(),
-  type: fc.constantFrom('TRIM_HORIZON', 'LATEST'),
-});
+const step = (names) =>
+  fc.record({
+    kind: fc.constantFrom(...Object.entries(weights).flatMap(([kind, weight]) => Array(weight).fill(kind))),
+    name: fc.constantFrom(...names),
+    count: fc.integer({ min: 1, max: 6 }),
+    waitMs: fc.constantFrom(TIMEOUT_MS / 2, TIMEOUT_MS - 1, TIMEOUT_MS),
+    commitOnGet: fc.boolean(),
+    type: fc.constantFrom('TRIM_HORIZON', 'LATEST'),
+  });
 
 test('random joins, gets, commits, timeouts and resets follow the rules of a group', {
   timeout: 600_000,
 }, async () => {
   const { emulator, oci } = await emulatorWithSdk({ profile: 'open' });
-  const histories = fc.array(step, { minLength: 60, maxLength: 60 });
+  const histories = fc
+    .constantFrom('a', 'ab', 'abc')
+    .chain((names) => fc.array(step(names), { minLength: 60, maxLength: 60 }));
   const property = fc.asyncProperty(
     fc.integer({ min: 1, max: 5 }),
     histories,
