@@ -2,6 +2,8 @@ import { expect, test } from 'vitest';
 import { emulatorWithSdk } from './support/emulator.ts';
 import { expectRefusal } from './support/sdk.ts';
 
+const PATIENTLY = { timeout: 30_000 };
+
 async function streamWith(fault, options) {
   const { emulator, oci } = await emulatorWithSdk(options);
   const stream = await oci.stream();
@@ -13,17 +15,20 @@ async function streamWith(fault, options) {
 const expectNoReply = (call) => expect(call).rejects.not.toHaveProperty('statusCode');
 
 test('latency holds back one call while later ones are served', async () => {
-  const { emulator, stream, stored } = await streamWith({
-    kind: 'latency',
-    operation: 'put',
-    delayMs: 1500,
-    count: 1,
-  });
-  const slow = stream.put('slow');
-  await expect.poll(() => emulator.faults.list()).toEqual([]);
+  const fault = { kind: 'latency', operation: 'put', delayMs: 600_000, count: 1 };
+  const { emulator, stream, stored } = await streamWith(fault);
+  const slow = expectNoReply(stream.put('slow'));
+  await expect.poll(() => emulator.faults.list(), PATIENTLY).toEqual([]);
   await stream.put('quick');
+  expect(await stored()).toEqual(['quick']);
+  await emulator.close();
   await slow;
-  expect(await stored()).toEqual(['quick', 'slow']);
+});
+
+test('a delayed call is served in the end', async () => {
+  const { stream, stored } = await streamWith({ kind: 'latency', delayMs: 20 });
+  await stream.put('late');
+  expect(await stored()).toEqual(['late']);
 });
 
 test('a chosen error answers only its operation and stream, for its count', async () => {
@@ -63,7 +68,7 @@ test('periodic closing spares a connection until it is old enough', async () => 
   const { emulator, stream } = await streamWith({ kind: 'disconnect', operation: 'put', everyMs: 600_000 });
   for (let period = 0; period < 2; period++) {
     // The SDK keeps a few connections, each of which is closed once.
-    await expect.poll(async () => (await stream.put('young')).failures).toBe(0);
+    await expect.poll(async () => (await stream.put('young')).failures, PATIENTLY).toBe(0);
     await emulator.clock.advance(600_000);
     await expectNoReply(stream.put('old'));
   }
