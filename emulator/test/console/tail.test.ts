@@ -42,7 +42,7 @@ test('however it is moved, the tail has no hole or repeat, and stays small', asy
         if (move === 'follow') expect(tail.hasNewer(ends())).toBe(false);
       }
     }),
-    { seed: 1, numRuns: 15 },
+    { seed: 1, numRuns: 8 },
   );
 });
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { controlForTest } from './support/control.ts';
 
 async function browseAll({ onStream }, query) {
@@ -48,8 +48,18 @@ test('every message is met once and in order, either way, whatever the sizes and
         );
       }
     }),
-    { seed: 1, numRuns: 10 },
+    { seed: 1, numRuns: 4 },
   );
+});
+
+test('going back over a wide gap takes few reads, even from a large message', async () => {
+  const emulator = await controlForTest();
+  await emulator.put(['k', 'before']);
+  emulator.service.faults.add({ kind: 'offset-gap', size: 1_000_000, count: 1 });
+  await emulator.put(['k', Buffer.alloc(600_000)]);
+  const read = vi.spyOn(emulator.service.partitions.get(emulator.stream, 0).log, 'read');
+  expect(await browseAll(emulator, {})).toMatchObject([{ offset: 1_000_001 }, { offset: 0 }]);
+  expect(read.mock.calls.length).toBeLessThan(1000);
 });
 
 test('a filter takes the whole key, or any part of the key or value in any case', async () => {

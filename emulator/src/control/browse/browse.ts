@@ -4,7 +4,7 @@ import { filterOf, type MessageRow, rowOf } from './rows.ts';
 import { Walk } from './walk.ts';
 
 const MAX_MERGED_PARTITIONS = 256;
-/** A search returns what it has by then, so that it never holds up the emulator's clients. */
+/** A search returns what it has by then, so that the page shows progress and can give up. */
 const SEARCH_MS = 100;
 
 /** By partition, a place between two messages: the offset of the later one. */
@@ -55,9 +55,9 @@ export async function browse(
   const walks = await Promise.all(chosen.map((partition) => startWalk(partition, query)));
   const from = positionsOf(walks);
   const sign = query.direction === 'older' ? -1 : 1;
-  const isWanted = filterOf(query);
   const rows: MessageRow[] = [];
   let searched = 0;
+  const startedAtMs = performance.now();
   let deadlineMs = Infinity;
 
   while (rows.length < query.limit) {
@@ -68,11 +68,12 @@ export async function browse(
       continue;
     }
     const walk = firstInTime(walks, sign);
-    if (!walk?.next) break;
-    // The time starts once each partition has been read, so every step gets somewhere.
-    if (searched++ === 0) deadlineMs = performance.now() + SEARCH_MS;
-    if (isWanted(walk.next)) rows.push(rowOf(walk.partition.index, walk.next, query.text));
-    walk.take();
+    if (!walk) break;
+    // Each step begins by reading every partition, and then gets at least as long again to make headway.
+    if (searched++ === 0)
+      deadlineMs = performance.now() + Math.max(SEARCH_MS, performance.now() - startedAtMs);
+    const row = walk.take();
+    if (row) rows.push(row);
   }
   const isFinished = walks.every((walk) => !walk.next && !walk.needsRead);
   return { rows, from, reached: positionsOf(walks), isFinished, searched };
@@ -87,7 +88,14 @@ async function startWalk(partition: Partition, query: z.output<typeof browseQuer
     query.fromTimeMs === undefined
       ? (query.from?.[partition.index] ?? first)
       : await offsetAt(partition, { type: 'AT_TIME', timeMs: query.fromTimeMs });
-  return new Walk(partition, held(from), held(query.to?.[partition.index] ?? last), isBackwards);
+  const isWanted = filterOf(query);
+  return new Walk(partition, {
+    from: held(from),
+    to: held(query.to?.[partition.index] ?? last),
+    isBackwards,
+    limit: query.limit,
+    rowOf: (record) => (isWanted(record) ? rowOf(partition.index, record, query.text) : undefined),
+  });
 }
 
 function firstInTime(walks: Walk[], sign: number): Walk | undefined {

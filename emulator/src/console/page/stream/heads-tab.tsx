@@ -33,19 +33,20 @@ export function HeadsTab({ stream }: TabProps) {
 }
 
 function Heads({ stream }: { stream: StreamOverview }) {
-  const [key, setKey] = useState<string>();
+  const [{ key, lookUps }, setAsked] = useState<{ key?: string; lookUps: number }>({ lookUps: 0 });
   /** The tokens that led to this page. */
   const [pages, setPages] = useState<string[]>([]);
   const { value, error } = useLoaded(
-    JSON.stringify([key, pages.at(-1)]),
+    JSON.stringify([key, lookUps, pages.at(-1)]),
     () => (key === undefined ? loadPage(stream, pages.at(-1)) : lookUp(stream, key)),
-    { isPolled: true },
+    // A listing sorts every key, which is too much to do each second.
+    { isPolled: key !== undefined },
   );
   const nextPage = value?.nextPage;
   return (
     <section class="card">
       <div class="toolbar">
-        <Form onSubmit={(fields) => setKey(fields.key)}>
+        <Form onSubmit={(fields) => setAsked({ key: fields.key, lookUps: lookUps + 1 })}>
           <Input label="Key" name="key" type="search" placeholder="every key" />
           <button type="submit">Look up</button>
         </Form>
