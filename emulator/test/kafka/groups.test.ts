@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
+import { OffsetCommit, OffsetFetch } from '../../src/kafka/messages/groups.ts';
 import { call, eventually, startBroker, TOPIC } from './support/broker.ts';
 import { collect, confluent, FROM_START, kafkajs, outsider, refusalOf, send } from './support/clients.ts';
+import { startRaw } from './support/raw-client.ts';
 
 const valuesOf = (messages) => messages.map(({ value }) => String(value));
 const groupUrl = (env) =>
@@ -107,4 +109,18 @@ test('a renamed stream is found under its new name, with its offsets', async () 
   await emulator.streams.updateSettings(env.OCI_STREAM_ID, { stream: 'renamed' });
   expect(await (await kafkajs(env).admin()).fetchTopicOffsets('renamed')).toMatchObject([{ high: '1' }]);
   expect(await refusalOf(send(await kafkajs(env).producer(), 'b'))).toBe('UNKNOWN_TOPIC_OR_PARTITION');
+});
+
+test("a commit's metadata and leader epoch come back, and too much metadata fails only its own partition", async () => {
+  const { raw } = await startRaw({ partitions: 2 });
+  const kept = { index: 0, offset: 5, leaderEpoch: 3, metadata: 'é' };
+  const partitions = [kept, { index: 1, offset: 5, metadata: 'm'.repeat(4097) }];
+  const reply = await raw.ask(OffsetCommit, {
+    groupId: 'g',
+    generation: -1,
+    topics: [{ name: TOPIC, partitions }],
+  });
+  expect(reply.topics[0].partitions).toMatchObject([{ errorCode: 0 }, { errorCode: 12 }]);
+  const { groups } = await raw.ask(OffsetFetch, { groups: [{ groupId: 'g', topics: null }] });
+  expect(groups[0].topics).toMatchObject([{ name: TOPIC, partitions: [kept] }]);
 });

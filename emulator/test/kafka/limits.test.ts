@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { CompressionTypes } from 'kafkajs';
 import { expect, test } from 'vitest';
-import { eventually, startBroker, storedValues, TOPIC } from './support/broker.ts';
+import { call, eventually, startBroker, storedValues, TOPIC } from './support/broker.ts';
 import {
   collect,
   committedOffsets,
@@ -83,25 +83,20 @@ test('admin calls are throttled after a burst of 100', async () => {
   expect(calls).toBeGreaterThan(100);
 });
 
-test("a stream's 51st group is refused", async () => {
+test("a stream's 51st group is refused, counting REST's too", async () => {
   const { env, log } = await startBroker();
-  const join = async (groupId) => {
-    const consumer = await kafkajs(env).consumer({ groupId });
-    const crashed = new Promise((resolve) =>
-      consumer.on(consumer.events.CRASH, ({ payload }) => resolve(payload.error)),
-    );
-    const joined = new Promise((resolve) => consumer.on(consumer.events.GROUP_JOIN, () => resolve('joined')));
-    await collect(consumer);
-    const outcome = await Promise.race([crashed, joined]);
-    await consumer.disconnect();
-    return outcome;
-  };
-  const outcomes = await Promise.all(Array.from({ length: 51 }, (_, index) => join(`group-${index}`)));
-  const refused = outcomes.filter((outcome) => outcome !== 'joined');
-  expect(await Promise.all(refused.map((error) => refusalOf(Promise.reject(error))))).toEqual([
-    'POLICY_VIOLATION',
-  ]);
-  expect(log()).toContain('has 50 groups');
+  const groupCursors = `${env.OCI_STREAMING_ENDPOINT}/20180418/streams/${env.OCI_STREAM_ID}/groupCursors`;
+  for (let count = 1; count < 50; count++)
+    await call(groupCursors, 'POST', { groupName: `rest-${count}`, type: 'LATEST' });
+  await collect(await kafkajs(env).consumer({ groupId: 'fiftieth' }));
+
+  const surplus = await kafkajs(env).consumer({ groupId: 'surplus' });
+  const crashed = new Promise((_, reject) =>
+    surplus.on(surplus.events.CRASH, ({ payload }) => reject(payload.error)),
+  );
+  const [refusal] = await Promise.all([refusalOf(crashed), collect(surplus)]);
+  expect(refusal).toBe('POLICY_VIOLATION');
+  expect(log()).toContain('has 50 groups, which is the limit, so surplus');
 });
 
 test("a tenancy's 51st partition, and retention outside 24 to 168 hours, are refused", async () => {

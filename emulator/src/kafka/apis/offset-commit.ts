@@ -29,7 +29,12 @@ export const offsetCommit = api(OffsetCommit, {
         }
         const commits = partitions
           .filter((commit) => !flaws.has(commit))
-          .map(({ index, offset, metadata }) => ({ partition: index, nextOffset: offset, metadata }));
+          .map(({ index, offset, metadata, leaderEpoch }) => ({
+            partition: index,
+            nextOffset: offset,
+            metadata,
+            leaderEpoch,
+          }));
         if (commits.length > 0) await exchange.service.groups.commit(stream, groupId, commits, 'kafka');
         return undefined;
       });

@@ -1,3 +1,4 @@
+import type { Commit } from '../../streams/index.ts';
 import { api } from '../api.ts';
 import type { Exchange } from '../exchange.ts';
 import { OffsetFetch } from '../messages/groups.ts';
@@ -26,9 +27,16 @@ async function answer({ groupId, topics }: Query, exchange: Exchange) {
       name,
       partitions: partitions.map((index) => {
         const offset = stream && service.groups.resumeOffset(stream, groupId, index);
-        const metadata = stream && service.groups.committed(stream, groupId, index)?.metadata;
+        const commit: (Commit & { leaderEpoch?: number }) | undefined =
+          stream && service.groups.committed(stream, groupId, index);
         // Version 1 has no error for the whole request.
-        return { index, offset, metadata: metadata ?? '', ...failure };
+        return {
+          index,
+          offset,
+          metadata: commit?.metadata ?? '',
+          leaderEpoch: commit?.leaderEpoch,
+          ...failure,
+        };
       }),
     };
   });
