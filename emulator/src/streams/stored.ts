@@ -40,6 +40,7 @@ export interface Commit {
   /** Kafka's meaning: the first offset not yet consumed. REST shows the one before it. */
   nextOffset: number;
   metadata?: string | null;
+  leaderEpoch?: number;
 }
 
 export type ExtensionLedger = Ledger<ExtensionTables>;
