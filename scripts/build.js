@@ -1,11 +1,16 @@
-// Bundles the workspaces into dist/, which is what the package ships. Third-party code stays outside.
-import { readFile, rm } from 'node:fs/promises';
+// Bundles the workspaces into dist/, which is what the package ships.
+import { readFile, rm, writeFile } from 'node:fs/promises';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import { tsImport } from 'tsx/esm/api';
+import { licencesOf } from './licences.js';
 
 const root = new URL('..', import.meta.url);
 const manifest = JSON.parse(await readFile(new URL('package.json', root), 'utf8'));
+
+// Loading these file by file takes most of a command's start, so they are bundled too.
+const INLINED = ['@peculiar/x509', 'commander', 'fastify', 'got', 'pino', 'reflect-metadata', 'zod'];
+const dependencies = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies });
 
 // From source, the console's page is bundled when it is first asked for. The package holds the result instead.
 const prebuiltPage = {
@@ -18,7 +23,7 @@ const prebuiltPage = {
 };
 
 await rm(new URL('dist', root), { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   absWorkingDir: fileURLToPath(root),
   entryPoints: { headway: 'cli/src/main.ts', emulator: 'emulator/src/index.ts' },
   outdir: 'dist',
@@ -28,7 +33,14 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
-  external: Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }),
+  external: dependencies.filter((name) => !INLINED.includes(name)),
+  // The CommonJS libraries among them call `require`, which an ES module lacks.
+  banner: { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" },
+  metafile: true,
   plugins: [prebuiltPage],
   logLevel: 'warning',
 });
+
+const pageLibraries = ['node_modules/preact/', 'node_modules/uplot/'];
+const licences = await licencesOf([...Object.keys(metafile.inputs), ...pageLibraries], root);
+await writeFile(new URL('dist/THIRD-PARTY-LICENSES.txt', root), licences);
