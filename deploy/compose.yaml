@@ -89,11 +89,23 @@ services:
 
   consumer:
     <<: *headway
-    command: [consume, --dotenv, /login/.env]
+    command: [consume, --group, compose, --dotenv, /login/.env]
     environment: *kafka
     volumes: [login:/login:ro]
     depends_on:
       login: { condition: service_completed_successfully }
+    # It serves nothing, so ask the emulator whether its group has a member.
+    healthcheck:
+      <<: *healthcheck
+      test:
+        - CMD
+        - node
+        - --input-type=module
+        - -e
+        - |
+          const { pools } = await (await fetch('http://emulator:4599/_emulator/overview')).json();
+          const groups = pools.flatMap((pool) => pool.streams).flatMap((stream) => stream.groups);
+          process.exit(groups.some((group) => group.name === 'compose' && group.members.length) ? 0 : 1);
 
 volumes:
   emulator-data:

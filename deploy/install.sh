@@ -45,17 +45,26 @@ stage_release() {
     chmod a+r "$settings/$release/kafka-ca.pem"
     echo "KAFKA_SSL_CA_LOCATION=$settings/$release/kafka-ca.pem" >>"$settings/$release/settings"
   fi
+}
 
-  cd "$programs/$release"
-  { cat package*.json deploy/install-dependencies.sh; node -p 'process.versions.modules'; } | sha256sum >dependencies.sha256
-  if cmp -s dependencies.sha256 ../current/dependencies.sha256; then
-    cp -al ../current/node_modules .
-  else
-    timeout 30m bash deploy/install-dependencies.sh
+# Kept apart from the release, so that neither an upgrade nor a second try repeats the work.
+install_dependencies() {
+  local package=$programs/$release
+  dependencies=$(
+    { cat "$package"/package*.json "$package/deploy/install-dependencies.sh"; node -p process.versions.modules; } |
+      sha256sum | cut -c 1-16
+  )
+  local folder=$programs/dependencies/$dependencies
+  if ! [ -d "$folder" ]; then
+    say 'Installing dependencies'
+    mkdir "$package/partial"
+    cp "$package"/package*.json "$package/partial"
+    env --chdir="$package/partial" timeout 30m bash "$package/deploy/install-dependencies.sh"
     # The prebuilt client's archive names owners of its own.
-    chown -hR root:root node_modules
+    chown -hR root:root "$package/partial"
+    mv "$package/partial" "$folder"
   fi
-  cd /
+  ln -s "$folder/node_modules" "$package/node_modules"
 }
 
 install_units() {
@@ -92,21 +101,26 @@ start_producer() {
   point_current_at "$release"
   systemctl restart "$producer"
 
-  local log deadline=$((SECONDS + wait_sec)) invocation problem=''
+  local deadline=$((SECONDS + wait_sec)) invocation log poll problem=''
   invocation=$(producer_property InvocationID)
   log=(journalctl --quiet --all --output=cat "_SYSTEMD_INVOCATION_ID=$invocation")
-  until grep --max-count=1 --only-matching '\[POLL\] iter=[^"]*' < <("${log[@]}"); do
+  until poll=$(grep --max-count=1 --only-matching '\[POLL\] iter=[^"]*' < <("${log[@]}")); do
     if [ "$(producer_property InvocationID)" != "$invocation" ] || ! systemctl is-active --quiet "$producer"; then
       problem='The producer stopped before its first poll.'
     elif ((SECONDS >= deadline)); then
       problem="The producer published no board in $wait_sec s."
     fi
     if [ -n "$problem" ]; then
-      "${log[@]}" --lines=20 >&2
+      echo
+      journalctl --sync
+      "${log[@]}" --lines=20
       fail "$problem"
     fi
+    # Only a write shows that the operator has pressed Ctrl-C or lost the connection.
+    printf .
     sleep 1
   done
+  printf '\n%s\n' "$poll"
 }
 
 back_up_units() {
@@ -141,6 +155,7 @@ finish() {
   systemctl try-restart "${optional_services[@]}"
   # Old releases go, and old tokens with them.
   find "$programs" "$settings" -mindepth 1 -maxdepth 1 -type d -name '20*Z' ! -name "$release" -exec rm -rf {} +
+  find "$programs/dependencies" -mindepth 1 -maxdepth 1 ! -name "$dependencies" -exec rm -rf {} +
   say "Release $release is running. Follow it with: sudo journalctl -fu tfl-producer"
 }
 
@@ -153,12 +168,13 @@ previous=$(readlink "$programs/current" || true)
 switched=false was_running=false
 if [[ $(producer_property ActiveState) == activ* ]]; then was_running=true; fi
 back_up_units
-mkdir -p "$programs" "$settings"
+mkdir -p "$programs/dependencies" "$settings"
 mkdir "$programs/$release" "$settings/$release"
 
 trap roll_back EXIT
 trap 'exit 1' HUP INT TERM PIPE
 stage_release
+install_dependencies
 install_units
 run_doctor
 start_producer

@@ -1,0 +1,105 @@
+import { readdirSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { composeConfig, composeProject } from './support/compose.ts';
+import { buildImage } from './support/image.ts';
+import { HEADWAY, polls, run } from './support/programs.ts';
+
+const PATIENTLY = { timeout: 50_000 };
+
+describe('the compose file', () => {
+  test('publishes ports on loopback only', async () => {
+    const { services } = await composeConfig();
+    const ports = Object.values(services).flatMap((service) => service.ports ?? []);
+    expect(ports.map((port) => `${port.host_ip}:${port.published}`)).toEqual([
+      '127.0.0.1:4599',
+      '127.0.0.1:9092',
+    ]);
+  });
+
+  test('polls the simulator unless one setting names another source', async () => {
+    const source = async (variables) =>
+      (await composeConfig(variables)).services.producer.environment.TFL_BASE_URL;
+    expect(await source()).toBe('http://simulator:4600');
+    expect(await source({ TFL_BASE_URL: 'http://127.0.0.1:9' })).toBe('http://127.0.0.1:9');
+  });
+});
+
+describe('the image, run as the compose file says', () => {
+  let image: Awaited<ReturnType<typeof buildImage>>;
+  let project: ReturnType<typeof composeProject>;
+
+  beforeAll(async () => {
+    image = await buildImage();
+    // All services share one network here, so the published ports must differ from the emulator's own.
+    project = composeProject(await composeConfig({ HTTP_PORT: '24599', KAFKA_PORT: '29092' }), image);
+    await project.up();
+  }, 600_000);
+
+  afterAll(() => project?.down());
+
+  const firstPoll = async () => {
+    await expect.poll(() => project.container('producer').stderr, PATIENTLY).toContain('[POLL]');
+    return polls(project.container('producer').stderr)[0];
+  };
+
+  test('is not root, and holds neither sources nor development tools', () => {
+    expect(image.config.User).toBe('1000:1000');
+    expect(readdirSync(`${image.root}/opt/headway`)).toEqual([
+      'dist',
+      'node_modules',
+      'package-lock.json',
+      'package.json',
+    ]);
+    expect(readdirSync(`${image.root}/opt/headway/node_modules`)).not.toContain('esbuild');
+  });
+
+  test("brings the simulator's board to the consumer", async () => {
+    const { published } = await firstPoll();
+    expect(published).toBeGreaterThan(1000);
+    const lines = () => project.container('consumer').stdout.split('\n').slice(0, -1);
+    await expect.poll(() => lines().length, PATIENTLY).toBeGreaterThanOrEqual(published);
+    expect(JSON.parse(lines()[0])).toMatchObject({
+      currentLocation: 'Simulated',
+      predictionKey: expect.any(String),
+    });
+  });
+
+  test.each(['kafka', 'rest'])(
+    'lets a program outside read over %s, through a published port',
+    async (via) => {
+      expect(JSON.parse(await consumeFromOutside(via))).toHaveProperty('predictionKey');
+    },
+  );
+
+  test('keeps the stream in a volume', async () => {
+    const oldestMessage = await consumeFromOutside('kafka');
+    await project.down();
+    await project.up();
+    expect(await consumeFromOutside('kafka')).toBe(oldestMessage);
+  });
+});
+
+/** Prints the stream's oldest message, with the settings that the emulator hands out. */
+async function consumeFromOutside(via) {
+  const [dotenv, ca] = [join(tmpdir(), 'outside.env'), join(tmpdir(), 'ca.pem')];
+  const get = async (route) => (await fetch(`http://localhost:24599/_emulator/${route}`)).text();
+  const settings = await get('env?pool=tfl-stream-pool');
+  expect(settings).toMatch(/=localhost:29092\n.*OCI_STREAMING_ENDPOINT=http:..localhost:24599\n/s);
+  writeFileSync(dotenv, settings);
+  writeFileSync(ca, await get('ca.pem'));
+  const args = [
+    HEADWAY,
+    'consume',
+    `--dotenv=${dotenv}`,
+    `--via=${via}`,
+    `--group=${crypto.randomUUID()}`,
+    '--max=1',
+  ];
+  const env = {
+    KAFKA_SSL_CA_LOCATION: ca,
+    HOME: tmpdir(),
+  };
+  return run(process.execPath, args, { env });
+}

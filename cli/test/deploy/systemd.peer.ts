@@ -1,0 +1,232 @@
+import { spawn } from 'node:child_process';
+import { cpSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { startEmulator } from '@headway/emulator';
+import { startSimulator } from '@headway/simulator';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { attempt, HEADWAY, polls, REPOSITORY } from './support/programs.ts';
+import { startServer } from './support/server.ts';
+
+const TOKEN = 'a#b$(reboot)`id`;<>|&(){}[]*?!~%d\\n\'"$HOME=z';
+const APP_KEY = 'key-5d41402abc4b2a76';
+const ROWS = 50;
+const LAPTOP_ENV = { PATH: process.env.PATH };
+const NEVER_POLL = 'await new Promise((wake) => setTimeout(wake, 1e6))';
+const PATIENTLY = { timeout: 60_000, interval: 500 };
+
+let server: Awaited<ReturnType<typeof startServer>>;
+let simulator: Awaited<ReturnType<typeof startSimulator>>;
+let emulator: Awaited<ReturnType<typeof startEmulator>>;
+
+beforeAll(async () => {
+  simulator = await startSimulator({ size: ROWS, appKey: APP_KEY });
+  emulator = await startEmulator({ streams: ['tfl-stream-pool/tfl-arrivals:1'], authToken: TOKEN });
+  server = await startServer();
+}, 180_000);
+
+afterAll(() => Promise.all([server?.close(), emulator?.close(), simulator?.close()]));
+
+/** Unlike the token, this reaches the producer through systemd's own quoting. */
+const username = () => emulator.env('tfl-stream-pool').KAFKA_USERNAME.replace('/', '/o\'b "$x`\\%d');
+
+function deployArgs({ settings = {}, headway = HEADWAY, flags = [] } = {}) {
+  const dotenv = join(tmpdir(), 'production.env');
+  const variables = {
+    ...emulator.env('tfl-stream-pool'),
+    KAFKA_USERNAME: username(),
+    KAFKA_PASSWORD: TOKEN,
+    TFL_APP_KEY: APP_KEY,
+    TFL_BASE_URL: simulator.url,
+    POLL_INTERVAL_SEC: 1,
+    ...settings,
+  };
+  writeFileSync(
+    dotenv,
+    Object.entries(variables)
+      .map((variable) => `${variable.join('=')}\n`)
+      .join(''),
+  );
+  return [headway, 'deploy', 'opc@vm', `--ssh-config=${server.sshConfig}`, `--dotenv=${dotenv}`, ...flags];
+}
+
+const deploy = (options) => attempt(process.execPath, deployArgs(options), { env: LAPTOP_ENV });
+
+/** A copy of the package in which `produce`, and only that, runs this code first. */
+function packageWhereProduce(code) {
+  const root = mkdtempSync(join(tmpdir(), 'package-'));
+  for (const path of ['dist', 'deploy', 'package.json', 'package-lock.json']) {
+    cpSync(REPOSITORY + path, join(root, path), { recursive: true });
+  }
+  symlinkSync(`${REPOSITORY}node_modules`, `${root}/node_modules`);
+  const source = readFileSync(HEADWAY, 'utf8').replace(
+    '\n',
+    `\nif (process.argv[2] === 'produce') { ${code} }\n`,
+  );
+  writeFileSync(`${root}/dist/headway.js`, source);
+  return `${root}/dist/headway.js`;
+}
+
+const producer = (property) => server.property('tfl-producer', property);
+
+const logOf = async (unit) =>
+  server.sudo(`journalctl -ao cat _SYSTEMD_INVOCATION_ID=${await server.property(unit, 'InvocationID')}`);
+
+/** Everything that a deploy writes. */
+const installation = () =>
+  server.sudo(`
+    readlink /opt/headway/current /etc/headway/current
+    ls /opt/headway /etc/headway
+    find /etc/headway /etc/systemd/system -type f | sort | xargs sha256sum`);
+
+async function expectRestartWithoutRepublishing(restart) {
+  const before = await producer('InvocationID');
+  await restart();
+  await expect.poll(() => producer('InvocationID'), PATIENTLY).not.toBeOneOf([before, '']);
+  await expect.poll(() => logOf('tfl-producer'), PATIENTLY).toContain('[POLL]');
+  expect(polls(await logOf('tfl-producer'))[0]).toEqual({ fetched: ROWS, published: 0 });
+}
+
+// One server's life, in order: each test starts from where the last one left it.
+describe('headway deploy', { timeout: 240_000 }, () => {
+  test('leaves a hand-written unit as it was when the first install fails', async () => {
+    const unit = '/etc/systemd/system/tfl-producer.service';
+    await server.sudo(
+      `printf '[Service]\\nExecStart=sleep infinity\\n' >${unit}; systemctl start tfl-producer`,
+    );
+    const { status, output } = await deploy({ headway: packageWhereProduce('process.exit(1)') });
+    expect(status).toBe(1);
+    expect(output).toMatch(/Installing dependencies.*Nothing was changed\./s);
+    expect(await server.sudo(`cat /proc/${await producer('MainPID')}/comm`)).toBe('sleep');
+    expect(
+      await server.sudo('find /etc/headway/ /etc/systemd/system -mindepth 1 | grep -E "tfl|headway"'),
+    ).toBe(unit);
+  });
+
+  test('installs a producer that logs in with a token full of shell characters', async () => {
+    const { status, output } = await deploy();
+    expect(status, output).toBe(0);
+    expect(polls(output)).toEqual([{ fetched: ROWS, published: ROWS }]);
+    expect(output).not.toContain(TOKEN);
+    expect(output, 'the failed install has left them').not.toContain('Installing dependencies');
+    expect(await producer('UnitFileState')).toBe('enabled');
+    expect(await server.sudo(`stat -c %u /proc/${await producer('MainPID')}`)).not.toBe('0');
+  });
+
+  test('leaves the secrets to root, and in no log, environment or command line', async () => {
+    expect(await server.sudo('cat /etc/headway/current/KAFKA_PASSWORD')).toBe(TOKEN);
+    expect(
+      await server.sudo(
+        "cd /etc/headway/current; stat -c '%U %a' KAFKA_PASSWORD TFL_APP_KEY settings | uniq",
+      ),
+    ).toBe('root 600');
+    expect(
+      await server.sudo(
+        `grep -rlF ${APP_KEY} /etc /home /tmp /opt/headway/current/dist | xargs -n1 basename`,
+      ),
+    ).toBe('TFL_APP_KEY');
+    const exposed = await server.sudo(
+      `journalctl -ao verbose; systemctl show tfl-producer; cat /proc/${await producer('MainPID')}/{environ,cmdline}`,
+    );
+    expect(exposed).toContain(`KAFKA_USERNAME=${username()}\0`);
+    for (const secret of [TOKEN, APP_KEY]) expect(exposed).not.toContain(secret);
+  });
+
+  test.each(['tfl-producer', 'tfl-consumer', 'headway-emulator', 'headway-doctor@current'])(
+    'gives %s an exposure of 2.0 or less, and nothing that systemd 252 does not know',
+    async (unit) => {
+      const report = await server.sudo(`systemd-analyze security ${unit}.service`);
+      expect(Number(/Overall exposure level for \S+ (\S+)/.exec(report)[1])).toBeLessThanOrEqual(2);
+      expect(await server.sudo(`systemd-analyze verify ${unit}.service 2>&1`)).toBe('');
+    },
+  );
+
+  test('brings the producer back after kill -9, without republishing the board', () =>
+    expectRestartWithoutRepublishing(() => server.sudo('systemctl kill --signal=KILL tfl-producer')));
+
+  test('brings the producer back after a reboot, without republishing the board', () =>
+    expectRestartWithoutRepublishing(() => server.reboot()));
+
+  test('installs a consumer that prints the stream to the journal', async () => {
+    await server.sudo('systemctl start tfl-consumer');
+    await expect
+      .poll(async () => (await logOf('tfl-consumer')).match(/"predictionKey"/g), PATIENTLY)
+      .toHaveLength(ROWS);
+  });
+
+  test('upgrades the running services, keeps the state and drops the old release', async () => {
+    const consumerBefore = await server.property('tfl-consumer', 'InvocationID');
+    await expectRestartWithoutRepublishing(async () => {
+      const { status, output } = await deploy({ headway: packageWhereProduce("console.log('version two')") });
+      expect(status, output).toBe(0);
+    });
+    expect(await logOf('tfl-producer')).toContain('version two');
+    expect(await server.property('tfl-consumer', 'InvocationID')).not.toBe(consumerBefore);
+    expect(
+      await server.sudo('ls -d /opt/headway/2* /etc/headway/2* | wc -l; systemctl stop tfl-consumer'),
+    ).toBe('2');
+  });
+
+  test('does not touch the running producer when doctor refuses the new settings', async () => {
+    const before = [await installation(), await producer('InvocationID')];
+    const { status, output } = await deploy({ settings: { KAFKA_PASSWORD: 'a-mistyped-token' } });
+    expect(status).toBe(1);
+    expect(output).toMatch(/auth token.*doctor found a problem/s);
+    expect([await installation(), await producer('InvocationID')]).toEqual(before);
+  });
+
+  test.each([
+    ['crashes', "throw new Error('a bug')", 60, /a bug.*stopped before its first poll/s],
+    ['never polls', NEVER_POLL, 1, /published no board in 1 s/],
+  ])('goes back to the old release and settings when the new one %s', async (_, code, waitSec, reason) => {
+    const before = await installation();
+    await expectRestartWithoutRepublishing(async () => {
+      const broken = { headway: packageWhereProduce(code), settings: { TFL_RETRIES: 9 } };
+      const { status, output } = await deploy({ ...broken, flags: [`--wait=${waitSec}`] });
+      expect(status).toBe(1);
+      expect(output).toMatch(reason);
+    });
+    expect(await logOf('tfl-producer')).toContain('version two');
+    expect(await installation()).toBe(before);
+  });
+
+  test('refuses a second deploy while one runs, and goes back to the old release on Ctrl-C', async () => {
+    const before = await installation();
+    await expectRestartWithoutRepublishing(async () => {
+      const args = deployArgs({ headway: packageWhereProduce(NEVER_POLL) });
+      const first = spawn(process.execPath, args, { env: LAPTOP_ENV, detached: true });
+      let output = '';
+      first.stdout.on('data', (text) => {
+        output += text;
+      });
+      await expect.poll(() => output, PATIENTLY).toContain('first poll\n.');
+      expect((await deploy()).output).toContain('Another deploy is running');
+      process.kill(-first.pid, 'SIGINT');
+      await server.sudo('flock --timeout 60 /run/headway-deploy.lock true');
+    });
+    expect(await installation()).toBe(before);
+  });
+
+  test('does not restart a producer whose settings are bad', async () => {
+    await server.sudo(
+      'echo TFL_RETRIES=many >>/etc/headway/current/settings; systemctl restart tfl-producer',
+    );
+    // A unit that is about to be restarted is `activating` instead.
+    await expect.poll(() => producer('ActiveState'), PATIENTLY).toBe('failed');
+    expect([await producer('ExecMainStatus'), await producer('NRestarts')]).toEqual(['78', '0']);
+  });
+
+  test('installs an emulator that serves from its sandbox', async () => {
+    await server.sudo('systemctl start headway-emulator');
+    await expect
+      .poll(async () => (await fetch('http://127.0.0.1:4599/_emulator/health')).status, PATIENTLY)
+      .toBe(200);
+    expect(await server.sudo('ls /var/lib/headway-emulator/')).not.toBe('');
+  });
+
+  test("is undone by the guide's commands", async () => {
+    const guide = readFileSync(`${REPOSITORY}docs/deploy.md`, 'utf8');
+    await server.sudo(/^sudo systemctl disable [^`]+/m.exec(guide)[0]);
+    expect(await server.sudo('find /etc /opt /var/lib -name "*headway*" -o -name "tfl-*"')).toBe('');
+  });
+});
