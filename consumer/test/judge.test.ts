@@ -112,11 +112,11 @@ it('a finding tells the steps that led to it, in its own partition only', () => 
       offsets: [0],
       summary: 'partition 0, offset 0: delivered again after a commit was acknowledged',
       steps: [
-        'a write was acknowledged at offsets 0, 1',
+        'a write was acknowledged at offsets 0-1',
         'A received offset 0',
         'A committed through offset 0: acknowledged',
         'A was killed',
-        'B received offsets 0, 1',
+        'B received offsets 0-1',
       ],
     },
   ]);

@@ -40,7 +40,7 @@ export function addConsume(program: Command): void {
         // A closed pipe is how `head` says that it has enough.
         if ((error as NodeJS.ErrnoException).code !== 'EPIPE') throw error;
       }
-      // A write to a pipe that nobody reads would keep the process alive.
+      // A write to a pipe that nobody reads, or a commit to a broker that is down, would keep the process alive.
       process.exit();
     });
 }

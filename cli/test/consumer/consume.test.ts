@@ -25,6 +25,21 @@ describe.concurrent.each(['kafka', 'rest'])('headway consume --via %s', (via) =>
     expect(committedCount).toBeLessThan(BULK.length / 2);
   });
 
+  test('stops on SIGTERM although the broker died with a commit in flight', async ({
+    headway,
+    onTestFinished,
+  }) => {
+    const { emulator, env, put } = await startStream({ onTestFinished });
+    await put(numbered(3));
+    const fault = emulator.faults.add({ kind: 'latency', operation: 'commit', delayMs: 3000 });
+    const run = headway(['consume', '--via', via], env);
+    await eventually(() => expect(fault.timesFired).toBe(1));
+    emulator.faults.add({ kind: 'disconnect' });
+    await emulator.close();
+
+    expect((await run.stop('SIGTERM')).status).toBe(0);
+  });
+
   test('on SIGTERM with a full pipe, commits the lines that were printed', async ({
     headway,
     onTestFinished,

@@ -1,12 +1,11 @@
 import { promisify } from 'node:util';
-import type { LibrdKafkaError, TopicPartition, TopicPartitionOffset } from '@confluentinc/kafka-javascript';
+import type { TopicPartition } from '@confluentinc/kafka-javascript';
 import type { CommitOutcome, GroupReader, Membership, ReaderContext, Standing } from '../group-reader.ts';
 import { lastPositions, type Position, type StreamMessage } from '../stream-message.ts';
+import { Commits } from './commits.ts';
 import { fail, QUERY_TIMEOUT_MS, TopicConsumer } from './topic-consumer.ts';
 
 const ASSIGN_PARTITIONS = -175;
-/** ILLEGAL_GENERATION, UNKNOWN_MEMBER_ID, REBALANCE_IN_PROGRESS, and the client's own "assignment lost". */
-const REFUSAL_CODES = new Set([22, 25, 27, -142]);
 
 /** The partitions that a rebalance gives this member, or `undefined` when it takes them all away. */
 type Rebalance = TopicPartition[] | undefined;
@@ -15,6 +14,7 @@ export class KafkaGroupReader implements GroupReader {
   private batch: StreamMessage[] = [];
   private held: number[] | undefined;
   private readonly rebalances: Rebalance[] = [];
+  private readonly commits: Commits;
   private resetTo: Position[] | undefined;
   private isClosing = false;
 
@@ -23,10 +23,11 @@ export class KafkaGroupReader implements GroupReader {
     membership: Membership,
     private readonly context: ReaderContext,
   ) {
+    this.commits = new Commits(consumer, context.logger);
     this.resetTo = membership.resetTo?.positions;
     consumer.client.on('rebalance', (event, partitions) => {
-      this.rebalances.push(event.code === ASSIGN_PARTITIONS ? partitions : undefined);
-      if (this.isClosing) this.rebalance();
+      if (this.isClosing) consumer.client.unassign();
+      else this.rebalances.push(event.code === ASSIGN_PARTITIONS ? partitions : undefined);
     });
     consumer.client.subscribe([consumer.topic]);
   }
@@ -43,6 +44,7 @@ export class KafkaGroupReader implements GroupReader {
       'auto.commit.interval.ms': 1000,
       // With a function here, the client leaves each rebalance to us.
       rebalance_cb: () => {},
+      offset_commit_cb: true,
       ...(lapsesWhenIdle && { 'max.poll.interval.ms': timeoutMs }),
     };
     return new KafkaGroupReader(await TopicConsumer.open(config, context), membership, context);
@@ -50,23 +52,17 @@ export class KafkaGroupReader implements GroupReader {
 
   async read(limit: number): Promise<StreamMessage[]> {
     // Only between batches, so that the last one is committed before its partitions move.
-    this.rebalance();
+    await this.rebalance();
     this.batch = await this.consumer.poll(limit);
     return this.batch;
   }
 
   async acknowledge(count: number): Promise<void> {
-    if (count > 0) this.consumer.client.offsetsStore(this.nextOffsets(this.batch.slice(0, count)));
+    if (count > 0) this.commits.later(nextOffsets(this.batch.slice(0, count)));
   }
 
-  /** Blocks the thread until the broker answers: the client's `commitCb` calls back without waiting. */
-  async commit(): Promise<CommitOutcome> {
-    try {
-      this.consumer.client.commitSync(this.nextOffsets(this.batch));
-      return 'acknowledged';
-    } catch (error) {
-      return REFUSAL_CODES.has((error as LibrdKafkaError).code) ? 'refused' : 'unknown';
-    }
+  commit(): Promise<CommitOutcome> {
+    return this.commits.now(nextOffsets(this.batch));
   }
 
   async committed(): Promise<Position[]> {
@@ -82,41 +78,40 @@ export class KafkaGroupReader implements GroupReader {
 
   async standing(): Promise<Standing> {
     const partitions = this.rebalances.length > 0 ? undefined : this.held;
-    const { endsReached } = this.consumer;
-    if (!partitions?.every((partition) => endsReached.has(partition)))
-      return { partitions, isCaughtUp: false };
-    // An end that was reached may have moved on since. In an outage, there is no telling.
-    const bounds = await this.consumer.bounds(partitions).catch(() => undefined);
-    const isCaughtUp = bounds?.every(({ partition, high }) => (endsReached.get(partition) ?? 0) >= high);
-    return { partitions, isCaughtUp: isCaughtUp ?? false };
+    return { partitions, isCaughtUp: partitions !== undefined && (await this.consumer.isAtEnd(partitions)) };
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
+    if ((await this.commits.now()) === 'unknown') {
+      // Closing the client would wait for that answer for ever, on a thread that even `process.exit` waits for.
+      this.context.logger.warn('The last commit got no answer, so some messages may be delivered again');
+      return;
+    }
     this.isClosing = true;
-    this.rebalance();
-    return this.consumer.close();
+    if (this.rebalances.length > 0) this.consumer.client.unassign();
+    await this.consumer.close();
   }
 
-  private rebalance(): void {
+  private async rebalance(): Promise<void> {
     for (const given of this.rebalances.splice(0)) {
-      this.consumer.endsReached.clear();
+      this.consumer.forgetProgress();
       this.held = given?.map(({ partition }) => partition);
-      if (given && !this.isClosing) this.take(given);
+      if (given) await this.take(given);
       else this.consumer.client.unassign();
     }
   }
 
-  private take(partitions: TopicPartition[]): void {
+  private async take(partitions: TopicPartition[]): Promise<void> {
+    this.commits.forget();
     // As a member, because not every broker takes a commit from outside the group.
-    if (this.resetTo) this.consumer.client.commitSync(this.consumer.withTopic(this.resetTo));
+    if (this.resetTo) await this.commits.insist(this.resetTo);
     this.resetTo = undefined;
     this.consumer.client.assign(partitions);
     this.context.logger.debug(`Reading partitions [${this.held}]`);
   }
+}
 
-  /** Kafka stores the offset to read next, not the last one read. */
-  private nextOffsets(messages: StreamMessage[]): TopicPartitionOffset[] {
-    const next = lastPositions(messages).map(({ partition, offset }) => ({ partition, offset: offset + 1 }));
-    return this.consumer.withTopic(next);
-  }
+/** Kafka stores the offset to read next, not the last one read. */
+function nextOffsets(messages: StreamMessage[]): Position[] {
+  return lastPositions(messages).map(({ partition, offset }) => ({ partition, offset: offset + 1 }));
 }

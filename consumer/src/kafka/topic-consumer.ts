@@ -20,6 +20,7 @@ export class TopicConsumer {
   /** Where each partition ended when the consumer last reached its end. */
   readonly endsReached = new Map<number, number>();
   readonly topic: string;
+  private readonly readAhead: StreamMessage[] = [];
 
   private constructor(
     readonly client: KafkaConsumer,
@@ -50,7 +51,30 @@ export class TopicConsumer {
     return new TopicConsumer(client, await connect(client, context), context);
   }
 
-  poll(limit: number): Promise<StreamMessage[]> {
+  async poll(limit: number): Promise<StreamMessage[]> {
+    return this.readAhead.length > 0 ? this.readAhead.splice(0, limit) : this.consume(limit);
+  }
+
+  /** The client calls back only while it is polled, so a message that comes meanwhile is kept for `poll`. */
+  async serveEvents(): Promise<void> {
+    this.readAhead.push(...(await this.consume(1)));
+  }
+
+  /** For a new assignment, which starts again from the group's commits. */
+  forgetProgress(): void {
+    this.readAhead.length = 0;
+    this.endsReached.clear();
+  }
+
+  /** Whether all that these partitions hold has been polled. */
+  async isAtEnd(partitions: number[]): Promise<boolean> {
+    if (this.readAhead.length > 0 || !partitions.every((each) => this.endsReached.has(each))) return false;
+    // An end that was reached may have moved on since. In an outage, there is no telling.
+    const bounds = await this.bounds(partitions).catch(() => undefined);
+    return bounds?.every(({ partition, high }) => (this.endsReached.get(partition) ?? 0) >= high) ?? false;
+  }
+
+  private consume(limit: number): Promise<StreamMessage[]> {
     return new Promise((resolve, reject) => {
       this.client.consume(limit, (error: LibrdKafkaError | null, messages: Message[]) => {
         if (!error) return resolve(messages);

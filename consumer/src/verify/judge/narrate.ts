@@ -2,16 +2,26 @@ import type { Position } from '../../stream-message.ts';
 import { type History, type Step, sightingsOf } from '../history.ts';
 
 const MAX_STEPS = 14;
-const MAX_OFFSETS = 12;
+const MAX_RUNS = 12;
 
 /** The last steps of a history that bear on one partition, in words. */
 export function narrate(history: History, partition: number): string[] {
   return history.flatMap((step) => describe(step, partition) ?? []).slice(-MAX_STEPS);
 }
 
+/** In the order given, with each unbroken run as a range. */
 export function listOffsets(offsets: number[]): string {
-  const more = offsets.length > MAX_OFFSETS ? ` and ${offsets.length - MAX_OFFSETS} more` : '';
-  return `${offsets.length === 1 ? 'offset' : 'offsets'} ${offsets.slice(0, MAX_OFFSETS).join(', ')}${more}`;
+  const runs: { first: number; last: number }[] = [];
+  for (const offset of offsets) {
+    const run = runs.at(-1);
+    if (run?.last === offset - 1) run.last = offset;
+    else runs.push({ first: offset, last: offset });
+  }
+  const ranges = runs
+    .slice(0, MAX_RUNS)
+    .map(({ first, last }) => (first === last ? first : `${first}-${last}`));
+  const more = runs.length > MAX_RUNS ? ' and more' : '';
+  return `${offsets.length === 1 ? 'offset' : 'offsets'} ${ranges.join(', ')}${more}`;
 }
 
 function describe(step: Step, partition: number): string | undefined {

@@ -12,13 +12,15 @@ const { AtTime, TrimHorizon } = models.CreateCursorDetails.Type;
 
 export function openRestScratch(context: ReaderContext): ScratchStream {
   const stream = openRestStream(context);
-  // The service's own time of the first message, as its clock may differ from ours.
+  const openedMs = performance.now();
   const start: Bookmark = { positions: [], timeMs: Number.POSITIVE_INFINITY };
 
   const settle = (value: string, entry: models.PutMessagesResultEntry | undefined): Send => {
     if (entry?.error) return { outcome: 'failed', value, reason: entry.errorMessage ?? entry.error };
     if (entry?.offset === undefined) return { outcome: 'unknown', value, reason: 'the reply had no offset' };
-    start.timeMs = Math.min(start.timeMs, new Date(entry.timestamp ?? Date.now()).getTime());
+    // By the service's clock, which may differ from ours, and before any earlier send whose reply was lost.
+    const storedMs = new Date(entry.timestamp ?? Date.now()).getTime();
+    if (!Number.isFinite(start.timeMs)) start.timeMs = storedMs - Math.ceil(performance.now() - openedMs);
     return { outcome: 'acknowledged', value, partition: Number(entry.partition), offset: entry.offset };
   };
 
