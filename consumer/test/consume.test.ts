@@ -97,7 +97,10 @@ describe.concurrent.each(['kafka', 'rest'])('consume over %s', (via) => {
       await eventually(() => expect(faults.list()).toEqual([]));
     }
     await eventually(async () => expect(await stream.committedCount('readers')).toBe(50));
-    expect(await reader.stop()).toEqual(numbered(50));
+    const values = await reader.stop();
+    // On a starved machine the member may time out as well, and a repeat is then right, if it was announced.
+    const mayRepeat = reader.log.some((line) => /delivered again|session timed out/.test(line));
+    expect(mayRepeat ? [...new Set(values)] : values, reader.log.join('\n')).toEqual(numbered(50));
   });
 
   it('misses nothing while a second member comes and goes', async (context) => {

@@ -38,6 +38,10 @@ export class TopicConsumer {
         ...clientConfig(context.settings),
         'enable.partition.eof': true,
         'enable.auto.offset.store': false,
+        // OCI allows five fetches a second on a partition, so each waits a moment to gather more, and may be large.
+        'fetch.wait.max.ms': 250,
+        'fetch.min.bytes': 4_000_000,
+        'max.partition.fetch.bytes': 8_000_000,
         // After its queue has filled, the client would otherwise wait a whole second before it fetches again.
         'fetch.queue.backoff.ms': 10,
         'queued.max.messages.kbytes': 16_384,
