@@ -1,3 +1,4 @@
+import { hideSecrets } from '../secret.ts';
 import type { Settings } from '../settings/load.ts';
 
 /**
@@ -24,13 +25,13 @@ function describeUsername(username: string): string {
   const parts = username.split('/');
   if (parts.length < 3 || parts.length > 4) return `${form} Yours has ${parts.length} part(s).`;
 
-  const names = parts.length === 3 ? ['tenancy', 'user', 'pool'] : ['tenancy', 'domain', 'user', 'pool'];
-  const reading = `${form} Yours reads: ${parts.map((part, at) => `${names[at]} "${part}"`).join(', ')}.`;
   if (!parts.at(-1)?.startsWith('ocid1.streampool.')) {
-    return `${reading} The last part must be the stream pool's OCID, which starts with ocid1.streampool.`;
+    return `${form} The last part of yours must be the stream pool's OCID, which starts with ocid1.streampool.`;
   }
   if (parts.slice(0, -1).some((part) => part.startsWith('ocid1.'))) {
-    return `${reading} The tenancy and the user go by name, not by OCID.`;
+    return `${form} The tenancy and the user go by name, not by OCID.`;
   }
-  return reading;
+  // Quoted only now that it is surely a username, and not a token pasted into the wrong variable.
+  const names = parts.length === 3 ? ['tenancy', 'user', 'pool'] : ['tenancy', 'domain', 'user', 'pool'];
+  return hideSecrets(`${form} Yours reads: ${parts.map((part, at) => `${names[at]} "${part}"`).join(', ')}.`);
 }

@@ -39,7 +39,14 @@ export class Connection {
     logger: Logger,
     config: ProducerGlobalConfig,
   ) {
-    this.producer = new kafka.Producer({ ...kafkaConnection(settings), ...config });
+    this.producer = new kafka.Producer({
+      ...kafkaConnection(settings),
+      // Otherwise a refused login is tried ten times a second until the client is closed.
+      'reconnect.backoff.ms': 1000,
+      'reconnect.backoff.max.ms': 2000,
+      'metadata.recovery.strategy': 'none',
+      ...config,
+    });
     // The client's error events hold a word or two. Its log has the cause.
     this.producer.on('event.log', ({ fac, message }) => {
       logger.debug(`Kafka client: ${message}`);

@@ -9,6 +9,7 @@ const BATCH_CHARACTERS = 900_000;
 /** Sends changes a batch at a time, and yields those of each batch that were acknowledged. */
 export async function* deliver(changes: Change[], publisher: Publisher, state: State, deadline: AbortSignal) {
   for (const batch of batchesOf(changes)) {
+    deadline.throwIfAborted();
     // Journalled first: after a crash or a timeout, any of these may have landed.
     await state.record({ sending: batch });
     const { acknowledged, endsBefore, endsAfter, failure } = await publisher.send(batch, deadline);

@@ -1,13 +1,18 @@
-import type { DeliveryReport, LibrdKafkaError, ProducerGlobalConfig } from '@confluentinc/kafka-javascript';
+import type {
+  DeliveryReport,
+  LibrdKafkaError,
+  ProducerGlobalConfig,
+  ProducerTopicConfig,
+} from '@confluentinc/kafka-javascript';
 import { type KafkaClient, type Logger, type Settings, SettingsError } from '@headway/common';
 import type { Change } from '../changes/change.ts';
 import { Connection } from './connection.ts';
 import { KafkaError } from './error.ts';
 import type { EndOffsets, Publisher, Receipt } from './publisher.ts';
 
-function producerConfig(settings: Settings): ProducerGlobalConfig {
+function producerConfig(settings: Settings): ProducerGlobalConfig & ProducerTopicConfig {
   const timeoutMs = Math.round(settings.KAFKA_TIMEOUT_SEC * 1000);
-  const config = {
+  return {
     dr_cb: true,
     acks: -1,
     // OCI has no idempotent producers, and takes at most 1 MiB in a request.
@@ -20,9 +25,7 @@ function producerConfig(settings: Settings): ProducerGlobalConfig {
     // The client retries until this time is up. A reply that never comes leaves time for one retry.
     'message.timeout.ms': timeoutMs,
     'socket.timeout.ms': Math.min(Math.round(timeoutMs / 2), 60_000),
-    'reconnect.backoff.max.ms': 2000,
   };
-  return config;
 }
 
 export class KafkaPublisher implements Publisher {
