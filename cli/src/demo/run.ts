@@ -57,7 +57,6 @@ function startOnAnyPorts(partitions: number): Promise<Emulator> {
   const options = {
     ephemeral: true,
     streams: [`${POOL}/${TOPIC}:${partitions}`],
-    logger: screenLogger('warn'),
   };
   // If the cause is not a port that is taken, the second try reports it.
   return startEmulator({ ...options, ...USUAL_PORTS }).catch(() => startEmulator(options));

@@ -7,8 +7,10 @@ import { counted, figure } from './screen.ts';
 const STOPS = 500;
 const BUSES_PER_STOP = 4;
 const POLL_INTERVAL_SEC = '2';
-/** OCI takes 1 MB a second on a partition, and London's first board is about 15 MB. */
-const LIVE_PARTITIONS = 10;
+/** OCI takes 1 MB a second on a partition, so with this much for each, a first board is not a long wait. */
+const BOARD_BYTES_PER_PARTITION = 1_500_000;
+const LONDON_BOARD_BYTES = 15_000_000;
+const MAX_PARTITIONS = 50;
 /** All that --live takes from the user's settings. Their broker and their saved state are never touched. */
 const LIVE_VARIABLES = /^TFL_/;
 
@@ -57,24 +59,27 @@ async function simulatedSource(): Promise<Source> {
 
 async function replayedSource(replayDir: string): Promise<Source> {
   const files = replayFiles(replayDir);
-  for (const name of files) await requireBoard(join(replayDir, name));
+  let largestBytes = 0;
+  for (const name of files) largestBytes = Math.max(largestBytes, await checkedSize(join(replayDir, name)));
   const { url, close } = await startSimulator({ replayDir });
   return {
     description: [`${counted(files.length, 'saved response')} in ${terminalText(replayDir)}`],
     credit: TFL_CREDIT,
     // A retry would take the next file, and so hide one that the producer refuses.
     variables: { TFL_BASE_URL: url, TFL_RETRIES: '0', POLL_INTERVAL_SEC },
-    partitions: 1,
+    partitions: partitionsFor(largestBytes),
     polls: files.length,
     close,
   };
 }
 
-/** The producer would refuse such a file too, but it cannot name it. */
-async function requireBoard(path: string): Promise<void> {
+/** The producer would refuse a file that is no board too, but it cannot name it. */
+async function checkedSize(path: string): Promise<number> {
   try {
-    const body = JSON.parse(new TextDecoder().decode(await readFile(path)));
-    if (!Array.isArray(body)) throw new Error('its JSON is not a list');
+    const bytes = await readFile(path);
+    if (!Array.isArray(JSON.parse(new TextDecoder().decode(bytes))))
+      throw new Error('its JSON is not a list');
+    return bytes.length;
   } catch (cause) {
     const reason = terminalText((cause as Error).message);
     throw new Error(`${path} must hold a JSON list of predictions, saved as UTF-8: ${reason}`, { cause });
@@ -92,7 +97,11 @@ function liveSource(dotenv?: string): Source {
     ],
     credit: TFL_CREDIT,
     variables,
-    partitions: LIVE_PARTITIONS,
+    partitions: partitionsFor(LONDON_BOARD_BYTES),
     close: async () => {},
   };
+}
+
+function partitionsFor(boardBytes: number): number {
+  return Math.min(Math.ceil(boardBytes / BOARD_BYTES_PER_PARTITION), MAX_PARTITIONS);
 }

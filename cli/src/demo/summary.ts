@@ -25,7 +25,7 @@ export function summarise({ totals, expected }: Show, consumer: DemoConsumer, un
   if (unconfirmed > 0) {
     return verdict(
       false,
-      `The last board was cut short, with ${counted(unconfirmed, 'message')} unconfirmed.`,
+      `Not checked: stopped within a board, ${counted(unconfirmed, 'message')} unconfirmed.`,
     );
   }
   const { missing, extra } = expected.compare(consumer.board.values());
