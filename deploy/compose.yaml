@@ -49,7 +49,13 @@ services:
     volumes: [emulator-data:/data]
     healthcheck:
       <<: *healthcheck
-      test: [CMD, node, -e, "fetch('http://127.0.0.1:4599/_emulator/health').then((r) => process.exit(r.ok ? 0 : 1))"]
+      test:
+        [
+          CMD,
+          node,
+          -e,
+          "fetch('http://127.0.0.1:4599/_emulator/health').then((r) => process.exit(r.ok ? 0 : 1))",
+        ]
 
   # Runs once: saves the emulator's login and CA, so that the others use SASL_SSL as they would on OCI.
   login:
