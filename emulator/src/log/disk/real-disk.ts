@@ -1,3 +1,4 @@
+import { readSync, writevSync } from 'node:fs';
 import { type FileHandle, mkdir, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { messageOf, StorageError } from '../errors.ts';
 import { onFirstUse } from '../on-first-use.ts';
@@ -6,6 +7,8 @@ import { OpenFiles } from './open-files.ts';
 
 const locks = onFirstUse<{ tryLock(descriptor: number): boolean }>('fs-native-extensions');
 const files = new OpenFiles();
+/** Copying this much to or from the page cache is quicker than handing the job to another thread. */
+const SMALL_BYTES = 64 * 1024;
 
 export const realDisk: Disk = {
   read: (path, position, length) =>
@@ -86,7 +89,9 @@ async function readAll(file: FileHandle, position: number, length: number): Prom
   const bytes = Buffer.allocUnsafe(length);
   let filled = 0;
   while (filled < length) {
-    const { bytesRead } = await file.read(bytes, filled, length - filled, position + filled);
+    const rest = { offset: filled, length: length - filled, position: position + filled };
+    const bytesRead =
+      length <= SMALL_BYTES ? readSync(file.fd, bytes, rest) : (await file.read(bytes, rest)).bytesRead;
     if (bytesRead === 0) break;
     filled += bytesRead;
   }
@@ -95,8 +100,12 @@ async function readAll(file: FileHandle, position: number, length: number): Prom
 
 /** A disk that fills up takes part of a write in silence, and reports the error only on the rest. */
 async function writeAll(file: FileHandle, position: number, buffers: Buffer[]): Promise<void> {
-  const { bytesWritten } = await file.writev(buffers, position);
-  if (bytesWritten === buffers.reduce((sum, buffer) => sum + buffer.length, 0)) return;
+  const length = buffers.reduce((sum, buffer) => sum + buffer.length, 0);
+  const bytesWritten =
+    length <= SMALL_BYTES
+      ? writevSync(file.fd, buffers, position)
+      : (await file.writev(buffers, position)).bytesWritten;
+  if (bytesWritten === length) return;
   if (bytesWritten === 0) throw new Error('the disk took none of the bytes');
   await writeAll(file, position + bytesWritten, [Buffer.concat(buffers).subarray(bytesWritten)]);
 }

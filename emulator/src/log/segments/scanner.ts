@@ -39,8 +39,8 @@ export class Scanner {
   }
 
   /** Reads these bytes and some beyond, for the calls that follow. */
-  async load(position: number, length: number): Promise<Buffer> {
-    const wantedBytes = Math.min(length + READ_AHEAD_BYTES, this.#endPosition - position);
+  async load(position: number, length: number, aheadBytes = READ_AHEAD_BYTES): Promise<Buffer> {
+    const wantedBytes = Math.min(length + aheadBytes, this.#endPosition - position);
     this.#window = await this.#disk.read(this.#path, position, wantedBytes);
     this.#windowPosition = position;
     return this.#window.subarray(0, length);

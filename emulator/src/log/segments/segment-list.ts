@@ -3,7 +3,7 @@ import type { Start } from './retention.ts';
 import { emptySummary, Segment, type StoredBatch } from './segment.ts';
 import { countLeading } from './sparse-index.ts';
 
-const MAX_INDEXED_SEGMENTS = 16;
+const MAX_INDEXED_SEGMENTS = 8;
 
 /** A log's files, oldest first. Each begins at the offset where the one before it ends. */
 export class SegmentList {

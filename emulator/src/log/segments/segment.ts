@@ -92,8 +92,10 @@ export class Segment {
     const index = await this.#indexed();
     let position = index.lastPosition((landmark) => landmark.baseOffset <= offset);
     const reach = position + INDEX_INTERVAL_BYTES + maxBytes;
+    const length = index.lastPosition((landmark) => landmark.position <= reach) - position;
     const scanner = this.scanner();
-    await scanner.load(position, index.lastPosition((landmark) => landmark.position <= reach) - position);
+    // Little more than is wanted: the batches are views of this, so a reply holds all of it until it is sent.
+    await scanner.load(position, length, INDEX_INTERVAL_BYTES);
 
     const batches: StoredBatch[] = [];
     let roomBytes = maxBytes;

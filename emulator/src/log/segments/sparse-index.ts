@@ -1,6 +1,6 @@
 import type { Entry } from './envelope.ts';
 
-export const INDEX_INTERVAL_BYTES = 16 * 1024;
+export const INDEX_INTERVAL_BYTES = 8 * 1024;
 /** A damaged batch may have held any time, so no search by time passes over it. */
 export const UNKNOWN_TIMESTAMP_MS = Number.MAX_VALUE;
 
