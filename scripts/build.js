@@ -10,6 +10,8 @@ const manifest = JSON.parse(await readFile(new URL('package.json', root), 'utf8'
 
 // Loading these file by file takes most of a command's start, so they are bundled too.
 const INLINED = ['@peculiar/x509', 'commander', 'fastify', 'got', 'pino', 'reflect-metadata', 'zod'];
+// Fastify would load these for schemas and `inject`, which we do not use. They are half of its size.
+const NEVER_LOADED = ['@fastify/ajv-compiler', '@fastify/fast-json-stringify-compiler', 'light-my-request'];
 const dependencies = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies });
 
 // From source, the console's page is bundled when it is first asked for. The package holds the result instead.
@@ -33,7 +35,7 @@ const { metafile } = await build({
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
-  external: dependencies.filter((name) => !INLINED.includes(name)),
+  external: [...dependencies.filter((name) => !INLINED.includes(name)), ...NEVER_LOADED],
   // The CommonJS libraries among them call `require`, which an ES module lacks.
   banner: { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" },
   metafile: true,

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { setFlagsFromString } from 'node:v8';
 import { createLogger, loadVariables, parseSettings, SettingsError } from '@headway/common';
 import { startServer } from '@headway/emulator/server';
 import { StreamingError } from '@headway/emulator/streams/errors';
@@ -9,6 +10,8 @@ export async function runEmulator(
   flags: EmulatorFlags & { dotenv?: string },
   signal: AbortSignal,
 ): Promise<void> {
+  // The heap is small and the buffers are many, so V8 would mark the whole heap for every 30 MB of messages.
+  setFlagsFromString('--heap-growing-percent=300');
   const variables = loadVariables(flags.dotenv);
   // The rest of a `.env` is the producer's, and a mistake in it is not the emulator's concern.
   const logger = createLogger(parseSettings({ LOG_LEVEL: variables.LOG_LEVEL }).LOG_LEVEL);

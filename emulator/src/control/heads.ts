@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { rfc3339 } from '../rest/time.ts';
 import { type Head, parsed, type Service, type Stream } from '../streams/index.ts';
 

@@ -1,5 +1,5 @@
 // The shapes of requests. Rules about their values (a name's letters, a quota) belong to `streams/`.
-import { z } from 'zod';
+import * as z from 'zod';
 import { invalidParameter, missingParameter } from './http/rest-error.ts';
 
 /** Throws OCI's 400, which names the first wrong field. */

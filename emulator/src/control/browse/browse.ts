@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { offsetAt, type Partition, type Service, type Stream, StreamingError } from '../../streams/index.ts';
 import { filterOf, type MessageRow, rowOf } from './rows.ts';
 import { Walk } from './walk.ts';

@@ -1,5 +1,5 @@
 import type { FastifyInstance } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import { isActive, notFound, parsed, type Service } from '../../streams/index.ts';
 import { toDotenv } from '../dotenv.ts';
 import type { Controlled } from './route.ts';

@@ -1,5 +1,5 @@
 import type { FastifyInstance } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import { parsed } from '../../streams/index.ts';
 import type { Controlled } from './route.ts';
 

@@ -1,5 +1,5 @@
 import type { FastifyInstance } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import { parsed, StreamingError } from '../../streams/index.ts';
 import { listDeliveries } from '../deliveries.ts';
 import { getHead, listHeads } from '../heads.ts';

@@ -1,5 +1,5 @@
 import type { FastifyInstance } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import { notFound, parsed } from '../../streams/index.ts';
 import { browse, browseQuery } from '../browse/browse.ts';
 import { type MessageView, messageView } from '../heads.ts';

@@ -1,5 +1,5 @@
 import type { FastifyInstance } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import { DEFAULT_COMPARTMENT_ID, parsed } from '../../streams/index.ts';
 import { overviewOf } from '../overview.ts';
 import type { ById, Controlled } from './route.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Service } from '../../streams/index.ts';
 
 /** The emulator, as its control routes see it. */

@@ -1,5 +1,5 @@
 import type { FastifyInstance } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { RestContext } from '../context.ts';
 import { text, validate } from '../validation.ts';
 import { inCompartment, resourceRoutes } from './resource-routes.ts';

@@ -1,5 +1,5 @@
 import type { FastifyReply } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import { invalidParameter } from '../http/rest-error.ts';
 import { anyCase, wholeNumberText } from '../validation.ts';
 

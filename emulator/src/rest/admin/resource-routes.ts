@@ -1,5 +1,5 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ChangeOptions, CreateOptions, Outcome } from '../../streams/catalog/collection.ts';
 import { isActive, type Resource, type ResourceKind } from '../../streams/catalog/resources.ts';
 import { header, type RequestById, type RestContext } from '../context.ts';

@@ -1,5 +1,5 @@
 import type { FastifyInstance } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { RestContext } from '../context.ts';
 import { invalidParameter, missingParameter } from '../http/rest-error.ts';
 import { optional, text, validate } from '../validation.ts';

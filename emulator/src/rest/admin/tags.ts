@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { optional, text } from '../validation.ts';
 
 const MAX_ENTRIES = 64;

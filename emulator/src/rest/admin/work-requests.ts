@@ -1,5 +1,5 @@
 import type { FastifyInstance } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ResourceKind, WorkRequest } from '../../streams/catalog/resources.ts';
 import { API_ROOT, type RequestById, type RestContext } from '../context.ts';
 import { rfc3339 } from '../time.ts';

@@ -1,5 +1,5 @@
 import type { FastifyInstance } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import { checkRange } from '../../streams/catalog/names.ts';
 import { startReading } from '../../streams/cursors/partition-reader.ts';
 import type { RequestById, RestContext } from '../context.ts';

@@ -1,5 +1,5 @@
 import type { FastifyInstance } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Stream } from '../../streams/catalog/resources.ts';
 import type { Delivery } from '../../streams/cursors/cursor.ts';
 import { readPartition } from '../../streams/cursors/partition-reader.ts';

@@ -1,5 +1,5 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { RequestById, RestContext } from '../context.ts';
 import { invalidParameter } from '../http/rest-error.ts';
 import { rfc3339 } from '../time.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parsed } from '../parsed.ts';
 import { OPERATIONS, PROTOCOLS } from './call.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Catalog } from '../catalog/catalog.ts';
 import { overlaid, revised } from '../catalog/collection.ts';
 import { checkStreamName } from '../catalog/names.ts';
