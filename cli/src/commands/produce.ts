@@ -22,8 +22,8 @@ export function addProduce(program: Command): void {
 
 async function produce({ dotenv, polls, dryRun, fresh }: Flags): Promise<void> {
   const signal = stopSignal();
-  // Each board leaves tens of megabytes of garbage, and V8 would let the heap quadruple before collecting.
-  (await import('node:v8')).setFlagsFromString('--heap-growing-percent=60');
+  // Each board leaves tens of megabytes of garbage, for which V8 would grow the heap more than a small VM likes.
+  (await import('node:v8')).setFlagsFromString('--heap-growing-percent=150 --semi-space-growth-factor=1');
   const { createLogger, loadSettings } = await import('@headway/common');
   const settings = loadSettings({ dotenv, needs: dryRun ? [] : ['kafka'] });
   const { runProducer } = await import('@headway/producer');

@@ -16,11 +16,12 @@ const TIMING = /,"timing":\{(?:"[^"\\]*":"[^"\\]*",?)*\}\}$/;
 
 /** TfL's own text, with one more field. */
 export function upsert(predictionKey: string, { json, summary }: Row): Change {
+  const ending = `,"predictionKey":${JSON.stringify(predictionKey)}}`;
+  const core = json.slice(TYPE.exec(json)?.[0].length ?? 1, TIMING.exec(json)?.index ?? -1);
   // `join` makes a copy, where `+` would make a view that holds on to the parts that were cut.
-  const withKey = (record: string) =>
-    [record.slice(0, -1), `,"predictionKey":${JSON.stringify(predictionKey)}}`].join('');
-  const kept = withKey(json.replace(TYPE, '{').replace(TIMING, '}'));
-  return { key: summary.id, value: withKey(json), predictionKey, kept, fingerprint: summary.fingerprint };
+  const kept = ['{', core, ending].join('');
+  const value = json.slice(0, -1) + ending;
+  return { key: summary.id, value, predictionKey, kept, fingerprint: summary.fingerprint };
 }
 
 /** It keeps its old `timestamp`, so it displaces nothing for a reader that keeps the newest. */

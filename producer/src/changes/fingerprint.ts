@@ -12,20 +12,26 @@ const IGNORED = new Set([
   'lastUpdated',
 ]);
 
+/** Nearly every record has the same fields as the one before, so their names are sorted once. */
+let layout = layoutOf([]);
+
 /** Equal for two records that predict the same thing, whatever the order of their fields. */
 export function fingerprint(record: Prediction): string {
-  const names = Object.keys(record).filter((name) => !IGNORED.has(name));
-  return hash('blake2b512', JSON.stringify(inNameOrder(record, names)), 'base64');
+  const names = Object.keys(record);
+  const isSame = names.length === layout.names.length && names.every((name, at) => name === layout.names[at]);
+  if (!isSame) layout = layoutOf(names);
+  const values = layout.counted.map((name) => canonical(record[name]));
+  return hash('blake2b512', layout.heading + JSON.stringify(values), 'base64');
 }
 
-function inNameOrder(object: Prediction, names: string[]): unknown[] {
-  const fields = [];
-  for (const name of names.sort()) fields.push(name, canonical(object[name]));
-  return fields;
+function layoutOf(names: string[]) {
+  const counted = names.filter((name) => !IGNORED.has(name)).sort();
+  return { names, counted, heading: JSON.stringify(counted) };
 }
 
 function canonical(value: unknown): unknown {
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) return value.map(canonical);
-  return { fields: inNameOrder(value as Prediction, Object.keys(value)) };
+  const names = Object.keys(value).sort();
+  return { names, values: names.map((name) => canonical((value as Prediction)[name])) };
 }

@@ -60,7 +60,7 @@ export class SavedState implements State {
     return true;
   }
 
-  /** A last snapshot makes the next start quick. Without it, the journal still has everything. */
+  /** After a last snapshot, the next start is quick and notices a file that was cut short. Nothing else needs it. */
   async close(): Promise<void> {
     try {
       if (this.#hasWritten) await this.#writeSnapshot();

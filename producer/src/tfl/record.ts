@@ -20,5 +20,8 @@ export function isPrediction(row: unknown): row is Prediction {
 
 function isShallow(value: unknown, depthLeft: number): boolean {
   if (typeof value !== 'object' || value === null) return true;
-  return depthLeft > 0 && Object.values(value).every((inner) => isShallow(inner, depthLeft - 1));
+  for (const name in value) {
+    if (depthLeft <= 0 || !isShallow((value as Prediction)[name], depthLeft - 1)) return false;
+  }
+  return depthLeft > 0;
 }

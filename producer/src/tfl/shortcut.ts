@@ -14,7 +14,9 @@ const TEXT = String.raw`[^"\\\0-\x1f]*`;
 const CLOCK = String.raw`"timestamp":"(${TEXT})"(?:,"timeToStation":(?:0|-?[1-9]\d*))?`;
 const TIMING = String.raw`,"timing":\{"${TEXT}":"${TEXT}"(?:,"${TEXT}":"${TEXT}")*\}`;
 /** A row as TfL lays it out: fields, the clock, more fields, `timing`. */
-const ROW = new RegExp(String.raw`^(\{(?:${FIELD},)*?)${CLOCK}((?:,${FIELD})*)(?:${TIMING})?\}$`);
+const ROW = new RegExp(
+  String.raw`^\{(?:"\$type":"${TEXT}",)?((?:${FIELD},)*?)${CLOCK}((?:,${FIELD})*)(?:${TIMING})?\}$`,
+);
 /** If this falls inside a string, the pieces do not match `ROW`. */
 const BETWEEN_ROWS = Buffer.from('},{');
 
