@@ -68,10 +68,3 @@ hand_over_kafka_client() {
 tar -xf /usr/local/share/kafka-client.tar && exec sh "$@"
 SHELL
 }
-
-# isolated_peer_tests FILE...: as peer_tests, with loopback as the only network, and no process left behind.
-isolated_peer_tests() {
-  export -f peer_tests
-  unshare --net --pid --fork --kill-child --mount-proc \
-    bash -c 'ip link set lo up && mount -t tmpfs tmpfs /run && peer_tests "$@"; exit' - "$@"
-}

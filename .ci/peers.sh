@@ -33,6 +33,13 @@ peer_tests() {
   HEADWAY_SUITE=peers npx --no-install vitest run "$@"
 }
 
+# isolated_peer_tests FILE...: as peer_tests, with loopback as the only network, and no process left behind.
+isolated_peer_tests() {
+  export -f peer_tests
+  unshare --net --pid --fork --kill-child --mount-proc \
+    bash -c 'ip link set lo up && mount -t tmpfs tmpfs /run && peer_tests "$@"; exit' - "$@"
+}
+
 # The Kafka client takes two minutes to compile, so one build per version and Node ABI is kept.
 KAFKA_CLIENT=node_modules/@confluentinc/kafka-javascript
 

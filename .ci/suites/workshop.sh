@@ -1,0 +1,4 @@
+# shellcheck shell=bash
+# The workshop's offline commands, as they are written. They use fixed ports, so they get a network of their own.
+need_debian curl jq iproute2
+isolated_peer_tests cli/test/workshop.peer.ts

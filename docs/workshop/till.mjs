@@ -1,0 +1,34 @@
+// A shop's till, which writes each sale to a stream, and the report that adds the sales up.
+
+async function post(url, body) {
+  const response = await fetch(url, { method: 'POST', body: JSON.stringify(body) });
+  if (!response.ok) throw new Error(`${url} answered ${response.status}`);
+  return response.json();
+}
+
+/** Tries three times, since a sale must not be lost. */
+export async function recordSale(streamUrl, sale) {
+  const message = { key: btoa(sale.id), value: btoa(JSON.stringify(sale)) };
+  for (let attempt = 0; attempt < 3; attempt++) {
+    const reply = await post(`${streamUrl}/messages`, { messages: [message] }).catch(() => undefined);
+    if (reply?.failures === 0) return;
+  }
+  throw new Error(`Sale ${sale.id} may not have been recorded`);
+}
+
+async function* readSales(streamUrl) {
+  let { value: cursor } = await post(`${streamUrl}/cursors`, { partition: '0', type: 'TRIM_HORIZON' });
+  for (;;) {
+    const response = await fetch(`${streamUrl}/messages?cursor=${encodeURIComponent(cursor)}`);
+    const messages = await response.json();
+    if (messages.length === 0) return;
+    for (const { value } of messages) yield JSON.parse(atob(value));
+    cursor = response.headers.get('opc-next-cursor');
+  }
+}
+
+export async function takingsPence(streamUrl) {
+  const sales = [];
+  for await (const sale of readSales(streamUrl)) sales.push(sale);
+  return sales.reduce((total, { pence }) => total + pence, 0);
+}
