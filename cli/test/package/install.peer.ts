@@ -1,0 +1,99 @@
+import { execFile } from 'node:child_process';
+import { cp, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+
+const checkout = fileURLToPath(new URL('../../..', import.meta.url));
+const read = (path) => readFile(join(checkout, path), 'utf8');
+const manifest = JSON.parse(await read('package.json'));
+const scratch = await mkdtemp(join(tmpdir(), 'headway-package-'));
+afterAll(() => rm(scratch, { recursive: true, force: true }));
+
+// What `npx vitest` exports would tie the new project to this checkout.
+const isInherited = ([name]) =>
+  !/^(VITEST|NODE_|INIT_CWD|npm_(package|lifecycle|command|config_local_prefix))/.test(name);
+const env = Object.fromEntries(Object.entries(process.env).filter(isInherited));
+env.PATH = env.PATH.split(':')
+  .filter((folder) => !folder.includes('node_modules'))
+  .join(':');
+
+async function shell(command, cwd) {
+  const { stdout, stderr } = await promisify(execFile)('bash', ['-c', command], { cwd, env }).catch(
+    (error) => {
+      throw new Error(`${error.message}\n${error.stdout}`);
+    },
+  );
+  return stdout + stderr;
+}
+
+const SOURCES = {
+  async tarball() {
+    await shell(`npm pack --pack-destination ${scratch}`, checkout);
+    return join(scratch, `${manifest.name}-${manifest.version}.tgz`);
+  },
+  'git URL': async () => `git+file://${checkout}`,
+};
+
+describe.each(Object.keys(SOURCES))('installed from a %s', { timeout: 300_000 }, (source) => {
+  let project = '';
+  const headway = (args) => shell(`npx --no-install headway ${args}`, project);
+
+  beforeAll(async () => {
+    project = await mkdtemp(join(scratch, 'project-'));
+    const { vitest, typescript, kafkajs, '@types/node': nodeTypes } = manifest.devDependencies;
+    const devDependencies = { vitest, typescript, kafkajs, '@types/node': nodeTypes };
+    // The Kafka client is not compiled again here. It is missing at first, and then this machine's is copied in.
+    const { allowScripts } = manifest;
+    await writeFile(
+      join(project, 'package.json'),
+      JSON.stringify({ type: 'module', devDependencies, allowScripts }),
+    );
+    const [line] = /^CKJS_LINKING=dynamic npm install /m.exec(await read('README.md'));
+    await shell(line + (await SOURCES[source]()), project);
+  }, 300_000);
+
+  test('with no compiled Kafka client, the docs’ example type-checks and passes', async () => {
+    const [, example] = /```ts\n([\s\S]*?)```/.exec(await read('docs/emulator.md'));
+    await writeFile(join(project, 'orders.test.ts'), example);
+    await shell(
+      'npx --no-install tsc --noEmit --strict --skipLibCheck --module nodenext --types node orders.test.ts',
+      project,
+    );
+    expect(await shell('NO_COLOR=1 npx --no-install vitest run', project)).toContain('1 passed');
+  });
+
+  test('the types are real, and refuse a wrong option', async () => {
+    const wrong =
+      "import { startEmulator } from 'headway-oci/emulator';\n(await startEmulator()).faults.add({ kind: 'gremlins' });";
+    await writeFile(join(project, 'wrong.ts'), wrong);
+    const check = shell(
+      'npx --no-install tsc --noEmit --strict --skipLibCheck --module nodenext wrong.ts',
+      project,
+    );
+    await expect(check).rejects.toThrow('gremlins');
+  });
+
+  test('close() leaves no handle open, even with clients still connected', async () => {
+    const program = `
+      import { connect } from 'node:net';
+      import { startEmulator } from 'headway-oci/emulator';
+      const emulator = await startEmulator();
+      connect(emulator.kafkaPort, '127.0.0.1').on('error', () => {}).resume();
+      await fetch(emulator.endpoint + '/metrics');
+      await emulator.close();
+      process.on('exit', () => console.log('ended by itself'));`;
+    await writeFile(join(project, 'close.js'), program);
+    expect(await shell('timeout -s KILL 30 node close.js', project)).toBe('ended by itself\n');
+  });
+
+  test('the demo says how to get the Kafka client, and passes once it has it, as does verify', async () => {
+    await expect(headway('demo --polls 3')).rejects.toThrow('CKJS_LINKING=dynamic');
+    const build = join(project, 'node_modules/@confluentinc/kafka-javascript/build');
+    await cp(process.env.KAFKA_CLIENT_BUILD, build, { recursive: true, verbatimSymlinks: true });
+    expect(await headway('demo --polls 3')).toContain('[POLL] iter=3');
+    expect(JSON.parse(await headway('verify --json 2>/dev/null')).ok).toBe(true);
+  });
+});
