@@ -24,13 +24,13 @@ export class Session {
     readonly clientHost: string,
   ) {
     const { clock, limits, pools } = broker.service;
-    this.#openedAtMs = clock.now();
+    this.#openedAtMs = clock.steadyMs();
     // A token that could be got round by not logging in would protect nothing.
     if (limits.profile === 'open' && broker.authToken === undefined) this.#poolId = pools.default.id;
   }
 
   get ageMs(): number {
-    return this.broker.service.clock.now() - this.#openedAtMs;
+    return this.broker.service.clock.steadyMs() - this.#openedAtMs;
   }
 
   get maxFrameBytes(): number {

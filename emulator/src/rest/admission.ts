@@ -15,7 +15,7 @@ export function admission(app: FastifyInstance, { gate, refusals, clock, catalog
   const openedAtMs = new WeakMap<Socket, number>();
   let isClosed = false;
 
-  app.server.on('connection', (socket) => openedAtMs.set(socket, clock.now()));
+  app.server.on('connection', (socket) => openedAtMs.set(socket, clock.steadyMs()));
   app.addHook('preClose', async () => {
     isClosed = true;
   });
@@ -34,7 +34,7 @@ export function admission(app: FastifyInstance, { gate, refusals, clock, catalog
   });
 
   return async (request, details) => {
-    const connectionAgeMs = clock.now() - (openedAtMs.get(request.socket) ?? clock.now());
+    const connectionAgeMs = clock.steadyMs() - (openedAtMs.get(request.socket) ?? clock.steadyMs());
     const call: Call = { ...details, via: 'rest', connectionAgeMs };
     const { delayMs, hangUp, refusal } = gate.admit(call);
     admitted.set(request, { call, losesReply: hangUp !== undefined });

@@ -7,6 +7,7 @@ const YEAR_MS = 365 * 24 * 3_600_000;
 /** Real time plus a stored offset, which tests raise to skip a wait. */
 export class Clock {
   #latestMs = 0;
+  #rewoundMs = 0;
 
   constructor(
     private readonly ledger: CatalogLedger,
@@ -21,6 +22,11 @@ export class Clock {
   now(): number {
     this.#latestMs = Math.max(this.#latestMs, this.realNowMs() + this.offsetMs);
     return this.#latestMs;
+  }
+
+  /** Moves with `now()`, but not back at a reset: for the age of what outlives one, such as a connection. */
+  steadyMs(): number {
+    return this.now() + this.#rewoundMs;
   }
 
   async advance(advanceMs: number): Promise<void> {
@@ -42,6 +48,8 @@ export class Clock {
 
   /** Lets time go back, once a reset has cleared the stored offset. */
   rewind(): void {
+    const beforeMs = this.now();
     this.#latestMs = 0;
+    this.#rewoundMs += Math.max(0, beforeMs - this.now());
   }
 }

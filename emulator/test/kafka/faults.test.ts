@@ -127,3 +127,15 @@ test('consumers read across gaps in offsets, and see the offsets that REST does'
     await eventually(() => received.map(({ offset }) => Number(offset))).toEqual([10, 11, 22]);
   }
 });
+
+test('a connection keeps its age when a reset sets the clock back, so a fault still closes it', async () => {
+  const { emulator, env } = await startBroker();
+  await emulator.clock.advance(86_400_000);
+  const producer = await confluent(env).producer();
+  await send(producer, 'before');
+  await emulator.reset();
+  emulator.faults.add({ kind: 'disconnect', operation: 'put', everyMs: 600_000 });
+  await emulator.clock.advance(600_000);
+  await send(producer, 'after');
+  expect(emulator.faults.list()).toMatchObject([{ timesFired: 1 }]);
+});
