@@ -50,7 +50,7 @@ function declareMetrics(registry: Registry) {
   const gauge = (...named: Parameters<typeof options>) => new Gauge(options(...named));
   return {
     messagesIn: counter('written_messages_total', 'Messages stored', PARTITION),
-    bytesIn: counter('written_bytes_total', 'Bytes of keys and values stored', PARTITION),
+    bytesIn: counter('written_bytes_total', 'Bytes of keys, values and headers stored', PARTITION),
     bytesOut: counter('read_bytes_total', 'Bytes handed to readers', PARTITION),
     startOffset: gauge('start_offset', 'The oldest offset that retention has kept', PARTITION),
     endOffset: gauge('end_offset', 'The offset that the next message gets', PARTITION),

@@ -27,6 +27,14 @@ test('a message may have 1 MiB and a key 256 bytes, and no more', async () => {
   expect(await write(256, MIB - 256)).toMatchObject([{ baseOffset: '0' }]);
 });
 
+test('headers count towards the 1 MiB', async () => {
+  const producer = await kafkajs((await startBroker()).env).producer();
+  const write = (headerBytes) =>
+    producer.send({ topic: TOPIC, messages: [{ value: 'v', headers: { h: 'x'.repeat(headerBytes) } }] });
+  expect(await refusalOf(write(MIB - 1))).toBe('MESSAGE_TOO_LARGE');
+  expect(await write(MIB - 2)).toMatchObject([{ baseOffset: '0' }]);
+});
+
 test("a request's 1 MiB counts all of its partitions, uncompressed", async () => {
   const { env } = await startBroker({ partitions: 2 });
   const messages = [0, 1].map((partition) => ({ partition, value: 'v'.repeat(600_000) }));

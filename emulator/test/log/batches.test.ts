@@ -67,7 +67,12 @@ test("we read KafkaJS's batches, and take the newest timestamp from the records"
       headers: Object.entries(headers).map(([key, value]) => ({ key, value })),
     }));
     expect(plain(decodeBatch(bytes))).toBe(plain(expected));
-    const sizes = records.map(({ key, value }) => (key?.length ?? 0) + (value?.length ?? 0));
+    const sizes = records.map(({ key, value, headers }) =>
+      [key, value, ...Object.entries(headers).flat()].reduce(
+        (sum, part) => sum + Buffer.byteLength(part ?? ''),
+        0,
+      ),
+    );
     expect(checkBatches(bytes)[0]).toMatchObject({
       recordCount: records.length,
       payloadBytes: sizes.reduce((sum, size) => sum + size),

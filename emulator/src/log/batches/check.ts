@@ -77,8 +77,10 @@ function measure(bytes: Buffer, records: Buffer): Batch {
     maxTimestampDelta = Math.max(maxTimestampDelta, cursor.varint());
     if (cursor.varint() !== index) throw invalid(`Record ${index} of a batch has the wrong offset`);
     const keyBytes = Math.max(0, cursor.skipField());
-    const recordBytes = keyBytes + Math.max(0, cursor.skipField());
-    headerCount += skipHeaders(cursor);
+    const valueBytes = Math.max(0, cursor.skipField());
+    const headers = skipHeaders(cursor);
+    const recordBytes = keyBytes + valueBytes + headers.sizeBytes;
+    headerCount += headers.count;
     if (cursor.position !== end) throw invalid(`Record ${index} of a batch has the wrong length`);
     payloadBytes += recordBytes;
     largestRecordBytes = Math.max(largestRecordBytes, recordBytes);
@@ -97,14 +99,16 @@ function measure(bytes: Buffer, records: Buffer): Batch {
   };
 }
 
-function skipHeaders(cursor: RecordCursor): number {
+function skipHeaders(cursor: RecordCursor): { count: number; sizeBytes: number } {
   const count = cursor.varint();
   if (count < 0) throw invalid(`A record claims ${count} headers`);
+  let sizeBytes = 0;
   for (let index = 0; index < count; index++) {
-    if (cursor.skipField() === -1) throw invalid('A record has a header with a null name');
-    cursor.skipField();
+    const nameBytes = cursor.skipField();
+    if (nameBytes === -1) throw invalid('A record has a header with a null name');
+    sizeBytes += nameBytes + Math.max(0, cursor.skipField());
   }
-  return count;
+  return { count, sizeBytes };
 }
 
 function invalid(message: string): BadBatchError {

@@ -35,7 +35,7 @@ export interface BatchProducer {
 /** A batch that is known to be sound, with what the limits need to know of its records. */
 export interface Batch extends BatchProducer {
   bytes: Buffer;
-  /** Keys and values, uncompressed. */
+  /** Keys, values and headers, uncompressed. */
   payloadBytes: number;
   largestRecordBytes: number;
   largestKeyBytes: number;

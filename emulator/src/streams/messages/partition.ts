@@ -2,6 +2,7 @@ import { type Batch, decodeBatch, type Log, type LogRecord, type StoredBatch } f
 import type { Stream } from '../catalog/resources.ts';
 import { StreamingError } from '../errors.ts';
 import { MIB } from '../limits.ts';
+import type { Message } from './routing.ts';
 
 /** The rules that a partition applies, which depend on more than the partition. */
 export interface PartitionRules {
@@ -20,7 +21,7 @@ export interface Bounds {
 
 export interface RecordQuery {
   limit: number;
-  /** Of keys and values. The first record is returned whatever its size. */
+  /** Of keys, values and headers. The first record is returned whatever its size. */
   maxBytes: number;
 }
 
@@ -180,6 +181,9 @@ export class Partition {
   }
 }
 
-export function payloadBytes({ key, value }: { key: Buffer | null; value: Buffer | null }): number {
-  return (key?.length ?? 0) + (value?.length ?? 0);
+export function payloadBytes({ key, value, headers }: Message & Partial<LogRecord>): number {
+  let sizeBytes = (key?.length ?? 0) + (value?.length ?? 0);
+  for (const header of headers ?? [])
+    sizeBytes += Buffer.byteLength(header.key) + (header.value?.length ?? 0);
+  return sizeBytes;
 }

@@ -25,14 +25,14 @@ export class Writer {
     },
   ) {}
 
-  /** `requestBytes` counts the decoded keys and values of the whole request. */
+  /** `requestBytes` counts the decoded keys, values and Kafka headers of the whole request. */
   checkSizes(requestBytes: number, largestKeyBytes: number): void {
     const { limits } = this.parts;
     if (requestBytes > limits.requestBytes) {
       throw new StreamingError(
         'too-large',
         `Request size is limited to ${limits.requestBytes / MIB} MiB`,
-        `The keys and values of one request came to ${requestBytes} bytes. The limit is ${limits.requestBytes}.`,
+        `The messages of one request came to ${requestBytes} bytes. The limit is ${limits.requestBytes}.`,
       );
     }
     if (largestKeyBytes > limits.keyBytes) {
