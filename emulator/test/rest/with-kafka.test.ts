@@ -35,7 +35,7 @@ async function bothProtocols(partitions = 1) {
     await expect.poll(() => messages, { timeout: 30_000 }).toHaveLength(count);
     return { consumer, messages };
   }
-  return { oci, stream, produce, consume, admin: () => connected(kafka.admin()) };
+  return { emulator, oci, stream, produce, consume, admin: () => connected(kafka.admin()) };
 }
 
 test('Kafka reads what REST put, with null keys, binary values and timestamps intact', async () => {
@@ -86,6 +86,18 @@ test('a group that commits over one protocol resumes over the other', async () =
   await consumer.disconnect();
   expect(await stream.committed()).toEqual([1]);
   expect(await (await stream.join('one')).read()).toEqual(['c']);
+});
+
+test("KafkaJS's reset, which commits a negative offset, is no commit to REST", async () => {
+  const { emulator, stream, admin } = await bothProtocols();
+  await stream.put('expired');
+  await emulator.clock.advance(24 * 3_600_000);
+  await stream.put('kept');
+  const kafka = await admin();
+  await kafka.resetOffsets({ groupId: 'group', topic, earliest: true });
+  expect(await kafka.fetchOffsets({ groupId: 'group' })).toMatchObject([{ partitions: [{ offset: '-2' }] }]);
+  expect(await stream.committed()).toEqual([-1]);
+  expect(await (await stream.join('one')).read()).toEqual(['kept']);
 });
 
 test('GetGroup shows a group that only Kafka has used', async () => {

@@ -26,9 +26,9 @@ async function answer({ groupId, topics }: Query, exchange: Exchange) {
     return {
       name,
       partitions: partitions.map((index) => {
-        const offset = stream && service.groups.resumeOffset(stream, groupId, index);
         const commit: (Commit & { leaderEpoch?: number }) | undefined =
-          stream && service.groups.committed(stream, groupId, index);
+          stream && service.groups.lastSent(stream, groupId, index);
+        const offset = commit?.nextOffset ?? (stream && service.groups.resumeOffset(stream, groupId, index));
         // Version 1 has no error for the whole request.
         return {
           index,
@@ -50,7 +50,7 @@ function committedBy(groupId: string, exchange: Exchange) {
     .map((stream) => ({
       name: stream.name,
       partitions: [...Array(stream.partitions).keys()].filter((index) =>
-        groups.committed(stream, groupId, index),
+        groups.lastSent(stream, groupId, index),
       ),
     }))
     .filter(({ partitions }) => partitions.length > 0);

@@ -52,7 +52,14 @@ export class Groups {
     if (!this.has(stream, group)) throw notFound(`${stream.name} has no group named ${group}.`);
   }
 
+  /** A negative offset is no commit. KafkaJS resets a group by committing -1 or -2. */
   committed(stream: Stream, group: string, partition: number): Commit | undefined {
+    const commit = this.lastSent(stream, group, partition);
+    return commit && commit.nextOffset >= 0 ? commit : undefined;
+  }
+
+  /** The latest commit as it came, even a negative one, which Kafka clients expect to read back. */
+  lastSent(stream: Stream, group: string, partition: number): Commit | undefined {
     return this.ledger.table(`commits/${stream.uuid}`).get(`${partition}/${group}`);
   }
 
