@@ -63,11 +63,12 @@ export class DataFolder {
   }
 
   /** A crash may leave part of the log behind, so the caller must remember to remove it again. */
-  async removeLog(name: string): Promise<void> {
+  /** Whoever is still using the log gets `error`. */
+  async removeLog(name: string, error?: Error): Promise<void> {
     const { path, disk } = this.#placeOf(LOGS, name);
     const opening = this.#logs.get(name);
     this.#logs.delete(name);
-    const abandoned = opening?.then((log) => log.abandon()).catch(() => {});
+    const abandoned = opening?.then((log) => log.abandon(error)).catch(() => {});
     await this.#folderTurns.take(async () => {
       await abandoned;
       await disk.remove(path);

@@ -29,6 +29,7 @@ export class Log {
     return expiries.map(() => undefined);
   });
   #state: 'open' | 'closed' | 'removed' = 'open';
+  #removalError: Error | undefined;
 
   static async open(place: Place): Promise<Log> {
     const { segments, producers, isBeyondCheckpoint } = await recover(place);
@@ -118,8 +119,9 @@ export class Log {
     await this.#checkpoints.catchUp();
   }
 
-  /** Fails the writes that are waiting, and stops using the files so that they can be removed. */
-  abandon(): Promise<void> {
+  /** Fails waiting writes and later calls, with `error` if given, and lets go of the files for their removal. */
+  abandon(error?: Error): Promise<void> {
+    this.#removalError = error;
     return this.#stop('removed');
   }
 
@@ -177,6 +179,7 @@ export class Log {
   }
 
   #assertOpen(): void {
-    if (this.#state !== 'open') throw new StorageError(`${this.#place.path} has been ${this.#state}`);
+    if (this.#state === 'open') return;
+    throw this.#removalError ?? new StorageError(`${this.#place.path} has been ${this.#state}`);
   }
 }

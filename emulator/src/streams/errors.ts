@@ -44,6 +44,10 @@ export function notFound(explanation: string): StreamingError {
   );
 }
 
+export function isNotFound(error: unknown): boolean {
+  return error instanceof StreamingError && error.kind === 'not-found';
+}
+
 export function throttled(explanation: string): StreamingError {
   return new StreamingError('throttled', 'Too many requests', explanation);
 }

@@ -1,5 +1,6 @@
 import type { Change, Ledger } from '../log/index.ts';
 import type { Stream } from './catalog/resources.ts';
+import { isNotFound } from './errors.ts';
 import type { Parts } from './parts.ts';
 
 /**
@@ -44,7 +45,8 @@ async function forgetRemovedStreams<Tables>({ partitions }: Parts, ledger: Ledge
 }
 
 async function attempt({ logger }: Parts, step: () => Promise<unknown>): Promise<void> {
-  await step().catch((error: Error) =>
-    logger.error(`Upkeep failed, and will be tried again: ${error.message}`),
-  );
+  await step().catch((error: Error) => {
+    // A stream that is deleted meanwhile needs no more upkeep.
+    if (!isNotFound(error)) logger.error(`Upkeep failed, and will be tried again: ${error.message}`);
+  });
 }

@@ -1,11 +1,24 @@
 import { readdir } from 'node:fs/promises';
 import { describe, expect, test } from 'vitest';
+import { encodeBatch } from '../../src/log/index.ts';
 import { parseStreamSpec } from '../../src/streams/index.ts';
 import { keyed, openTestService } from '../support/service.ts';
 
 const DAY_MS = 24 * 3_600_000;
 
 describe('streams', () => {
+  test('a read or a write that a deletion overtakes is told so, and not that the disk failed', async () => {
+    const { service, stream } = await openTestService();
+    const partition = service.partitions.get(stream, 0);
+    await service.streams.delete(stream.id);
+    const calls = [
+      () => partition.read(0, 1),
+      () => partition.offsetAtTime(0),
+      () => partition.append([encodeBatch([keyed('k', 'v')], 0)], {}),
+    ];
+    for (const call of calls) await expect(call()).rejects.toMatchObject({ kind: 'not-found' });
+  });
+
   test('of two that race for one name, exactly one is made', async () => {
     const { service, stream } = await openTestService();
     const create = () => service.streams.create({ name: 'twin', partitions: 1, poolId: stream.poolId });

@@ -1,6 +1,6 @@
 import { type Batch, decodeBatch, type Log, type LogRecord, type StoredBatch } from '../../log/index.ts';
 import type { Stream } from '../catalog/resources.ts';
-import { StreamingError } from '../errors.ts';
+import { isNotFound, StreamingError } from '../errors.ts';
 import { MIB } from '../limits.ts';
 import type { Message } from './routing.ts';
 
@@ -149,9 +149,9 @@ export class Partition {
     if (retentionSec === 0 || (this.log.oldestAppendedAtMs ?? Infinity) > appendedUpToMs) return;
     const keepFromOffset = this.rules.keepFromOffset(stream, this.index);
     // Even on a full disk the log hides what is due, so reads can go on.
-    await this.log
-      .expire({ appendedUpToMs, keepFromOffset })
-      .catch((error: Error) => this.rules.warn(error.message));
+    await this.log.expire({ appendedUpToMs, keepFromOffset }).catch((error: Error) => {
+      if (!isNotFound(error)) this.rules.warn(error.message);
+    });
   }
 
   async #batchesFrom(offset: number, maxBytes: number): Promise<StoredBatch[]> {

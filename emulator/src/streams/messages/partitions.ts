@@ -15,7 +15,7 @@ export class Partitions implements StreamStorage {
 
   of(stream: Stream): readonly Partition[] {
     const partitions = this.#byStream.get(stream.uuid);
-    if (!partitions) throw notFound(`The stream ${stream.name} has been deleted.`);
+    if (!partitions) throw deleted(stream);
     return partitions;
   }
 
@@ -42,8 +42,12 @@ export class Partitions implements StreamStorage {
     const partitions = this.#byStream.get(stream.uuid) ?? [];
     this.#byStream.delete(stream.uuid);
     for (const partition of partitions) partition.wake();
-    for (const name of logNamesOf(stream)) await this.folder.removeLog(name);
+    for (const name of logNamesOf(stream)) await this.folder.removeLog(name, deleted(stream));
   }
+}
+
+function deleted(stream: Stream): Error {
+  return notFound(`The stream ${stream.name} has been deleted.`);
 }
 
 function logNamesOf(stream: Stream): string[] {
