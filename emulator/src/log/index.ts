@@ -1,6 +1,6 @@
 export { checkBatches } from './batches/check.ts';
 export { MAX_INFLATED_BYTES } from './batches/compression.ts';
-export { decodeBatch, type LogRecord } from './batches/decode.ts';
+export { copyRecord, decodeBatch, type LogRecord } from './batches/decode.ts';
 export { encodeBatch } from './batches/encode.ts';
 export { type Batch, LEADER_EPOCH, producerOf } from './batches/header.ts';
 export { DataFolder } from './data-folder.ts';

@@ -104,3 +104,11 @@ test('the delivery log says why offsets came twice, and is filtered', async () =
   expect(await members('partition=1')).toEqual([]);
   expect((await onStream('GET', 'deliveries?outcome=lost')).body.message).toContain('outcome');
 });
+
+test('a page of heads does not keep their batches in memory', async () => {
+  const { service, stream, put } = await withHeads();
+  await put(['first', '1'], [null, 'x'.repeat(500_000)], ['last', '2']);
+  const { heads } = await service.heads.list(service.streams.active(stream.id), { limit: 10 });
+  expect(heads.map(({ message }) => `${message.offset} ${message.value}`)).toEqual(['0 1', '2 2']);
+  for (const { message } of heads) expect(message.value.buffer.byteLength).toBeLessThan(500_000);
+});

@@ -1,4 +1,11 @@
-import { type Batch, decodeBatch, type Log, type LogRecord, type StoredBatch } from '../../log/index.ts';
+import {
+  type Batch,
+  copyRecord,
+  decodeBatch,
+  type Log,
+  type LogRecord,
+  type StoredBatch,
+} from '../../log/index.ts';
 import type { Stream } from '../catalog/resources.ts';
 import { isNotFound, StreamingError } from '../errors.ts';
 import { MIB } from '../limits.ts';
@@ -118,7 +125,7 @@ export class Partition {
   /** Nothing if retention has dropped it. */
   async recordAt(offset: number): Promise<LogRecord | undefined> {
     const [batch] = await this.log.read(Math.max(offset, this.log.startOffset), 1);
-    return batch && decodeBatch(batch.bytes).find((record) => record.offset === offset);
+    return batch && copyRecord(batch.bytes, offset);
   }
 
   /** Every batch still held, from the offset to the present end. */
