@@ -27,7 +27,7 @@ export function admission(app: FastifyInstance, { gate, refusals, clock, catalog
     if (error instanceof StreamingError && error.kind === 'throttled') return;
     const { id = '' } = request.params as { id?: string };
     const stream = catalog.table('streams').get(id);
-    const operation = `${request.method} ${request.routeOptions.url}`;
+    const operation = `${request.method} ${request.routeOptions.url?.slice(app.prefix.length)}`;
     const isClientsFault = !(error instanceof StreamingError) && replyTo(error)?.status === 400;
     const reason = isClientsFault ? new StreamingError('invalid', error.message) : error;
     refusals.note(reason, admitted.get(request)?.call ?? { via: 'rest', operation, stream });

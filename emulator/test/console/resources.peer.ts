@@ -91,6 +91,15 @@ test('each switch turns its fault on and off, and the clock moves and resets', a
   await eventually(() => [service.clock.offsetMs, service.faults.list()]).toEqual([0, []]);
 });
 
+test("a refusal's reason is in view, even in a narrow window", async () => {
+  const { endpoint, rest } = await controlForTest();
+  await rest('GET', 'messages');
+  const page = await open(`${endpoint}/#/refusals`, { viewport: { width: 640, height: 760 } });
+  const { x, width } = await page.getByRole('cell', { name: 'cursor is required' }).boundingBox();
+  expect(x + width).toBeLessThan(640);
+  expect((await cellsOf(page, 'Refusals'))[0]).toContain('REST GET /streams/:id/messages');
+});
+
 test('the built command serves the page, which says when the emulator has gone', async () => {
   const command = fileURLToPath(new URL('../../../dist/headway.js', import.meta.url));
   const flags = ['--ephemeral', '--port', '0', '--kafka-port', '0', '--stream', 'pool/events:1'];

@@ -31,9 +31,9 @@ export function Refusals({ refusals }: { refusals: Refusal[] }) {
           title: 'Kind',
           cell: ({ kind }) => <span class={`badge ${kind === 'failure' ? 'bad' : 'warn'}`}>{kind}</span>,
         },
+        { title: 'Why', cell: (refusal) => refusal.explanation, style: 'prose' },
         { title: 'Call', cell: ({ via, operation }) => `${PROTOCOL_NAMES[via]} ${operation}` },
         { title: 'Stream', cell: (refusal) => refusal.streamName ?? '–', style: 'name' },
-        { title: 'Why', cell: (refusal) => refusal.explanation, style: 'prose' },
         { title: 'Times', cell: (refusal) => number(refusal.times), style: 'number' },
       ]}
     />
