@@ -62,8 +62,10 @@ export class DataFolder {
     return openOnce(this.#ledgers, name, () => Ledger.open(place)) as Promise<Ledger<Tables>>;
   }
 
-  /** A crash may leave part of the log behind, so the caller must remember to remove it again. */
-  /** Whoever is still using the log gets `error`. */
+  /**
+   * Whoever is still using the log gets `error`. A crash may leave part of the log behind, so the caller must
+   * remember to remove it again.
+   */
   async removeLog(name: string, error?: Error): Promise<void> {
     const { path, disk } = this.#placeOf(LOGS, name);
     const opening = this.#logs.get(name);
