@@ -1,3 +1,4 @@
+import { fstatSync, writeFileSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { wholeNumber } from '../flags.ts';
 import { stopSignal } from '../stop-signal.ts';
@@ -25,6 +26,7 @@ export function addConsume(program: Command): void {
       const settings = loadSettings({ dotenv, needs: [via] });
       const context = { settings, logger: createLogger(settings.LOG_LEVEL), signal: stopSignal() };
 
+      const print = fstatSync(process.stdout.fd).isFile() ? printToFile : printToStream;
       // Each write hears of its own failure.
       process.stdout.on('error', () => {});
       try {
@@ -51,8 +53,13 @@ function groupName(text: string): string {
 }
 
 /** Settles once the operating system has taken the line, which is when it counts as printed. */
-function print(line: string): Promise<void> {
+function printToStream(line: string): Promise<void> {
   return new Promise((resolve, reject) => {
     process.stdout.write(`${line}\n`, (error) => (error ? reject(error) : resolve()));
   });
+}
+
+/** When a filling disk takes only part of a line, `process.stdout` reports success. This throws. */
+function printToFile(line: string): void {
+  writeFileSync(process.stdout.fd, `${line}\n`);
 }

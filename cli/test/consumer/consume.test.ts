@@ -1,9 +1,11 @@
+import { spawn } from 'node:child_process';
 import { generateKeyPairSync, verify } from 'node:crypto';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { numbered, startStream } from '../../../consumer/test/support/stream.ts';
-import { eventually, linesOf, test } from '../support/headway.ts';
+import { COMMAND, eventually, linesOf, test } from '../support/headway.ts';
 import { startProxy } from './support/proxy.ts';
 
 /** Far more than a pipe holds. */
@@ -23,6 +25,22 @@ describe.concurrent.each(['kafka', 'rest'])('headway consume --via %s', (via) =>
     const committedCount = await stream.committedCount('headway');
     expect(committedCount).toBeGreaterThanOrEqual(linesOf(run.stdout).length);
     expect(committedCount).toBeLessThan(BULK.length / 2);
+  });
+
+  test('does not commit a line of which the disk took only a part', async ({ folder, onTestFinished }) => {
+    const stream = await startStream({ onTestFinished });
+    await stream.put(BULK.slice(0, 50));
+    // A limit on a file's size cuts a write short, as a full disk does.
+    const script = 'ulimit -f 8; exec "$@" > lines';
+    const child = spawn('/bin/sh', ['-c', script, 'sh', process.execPath, COMMAND, 'consume', '--via', via], {
+      cwd: folder,
+      env: { ...stream.env, HOME: folder, TFL_BASE_URL: 'http://127.0.0.1:9' },
+    });
+    onTestFinished(() => child.kill('SIGKILL'));
+
+    expect(await once(child, 'exit')).toEqual([1, null]);
+    const wholeLines = readFileSync(join(folder, 'lines'), 'utf8').split('\n').slice(0, -1);
+    expect(await stream.committedCount('headway')).toBe(wholeLines.length);
   });
 
   test('stops on SIGTERM although the broker died with a commit in flight', async ({
