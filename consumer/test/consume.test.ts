@@ -155,6 +155,18 @@ describe.concurrent.each(['kafka', 'rest'])('consume over %s', (via) => {
     expect(reader.log).toContainEqual(expect.stringContaining('Fell behind retention'));
   });
 
+  it('says so when retention has taken its commits too', async (context) => {
+    const stream = await startStream(context);
+    await stream.put(numbered(10));
+    await startReader(stream, via, { max: 3 }).ended;
+    await stream.emulator.clock.advance(48 * 60 * MINUTE_MS);
+    await stream.put(numbered(2, 10));
+
+    const reader = startReader(stream, via, { untilIdle: true });
+    expect(await reader.ended).toEqual(numbered(2, 10));
+    expect(reader.log).toEqual([expect.stringMatching(/has no commits.*offset 10 of partition 0/)]);
+  });
+
   it('names a stream that is not there, and does not make it', async (context) => {
     const { env, emulator } = await startStream(context, { profile: 'open' });
     const wrong = { ...env, KAFKA_TOPIC: 'tfl-arivals', OCI_STREAM_ID: 'ocid1.stream.oc1..none' };

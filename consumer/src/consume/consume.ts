@@ -33,6 +33,7 @@ export async function consume(options: ConsumeOptions): Promise<number> {
         if (untilIdle && (await reader.standing()).isCaughtUp) break;
         continue;
       }
+      if (output.writtenCount === 0) await warnOfLateStart(batch, reader, options);
       const startMs = performance.now();
       await writeBatch(batch, reader, output);
       batchSize = nextBatchSize(batchSize, (performance.now() - startMs) / batch.length);
@@ -43,6 +44,17 @@ export async function consume(options: ConsumeOptions): Promise<number> {
     await reader?.close();
   }
   return output.writtenCount;
+}
+
+/** A group that stays away for the retention period loses its commits, so it looks new, not behind. */
+async function warnOfLateStart([first]: StreamMessage[], reader: GroupReader, options: ConsumeOptions) {
+  if (!first || first.offset === 0) return;
+  const commits = await unlessAborted(reader.committed(), options.signal).catch(() => undefined);
+  if (!commits || commits.some(({ offset }) => offset >= 0)) return;
+  options.logger.warn(
+    `Group "${options.group}" has no commits, so it starts at the oldest message held: offset ${first.offset} ` +
+      `of partition ${first.partition}. If it is not new, it went unused for too long, and may have missed messages.`,
+  );
 }
 
 type Output = ConsumeOptions & { lastWrite: AbortSignal; writtenCount: number };
