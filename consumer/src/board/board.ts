@@ -10,6 +10,7 @@ const BUS_LOOK_BACK_MS = 45 * MINUTE_MS;
 /** Trains and boats are predicted further ahead, in far smaller streams. */
 const OTHER_LOOK_BACK_MS = 240 * MINUTE_MS;
 const REDRAW_INTERVAL_MS = 1000;
+const MAX_STALL_MS = 15_000;
 
 export interface BoardOptions extends ReaderContext {
   /** A stop's id, or part of its name. Without it, the busiest stop. */
@@ -27,8 +28,18 @@ export async function* watchBoard(options: BoardOptions): AsyncGenerator<BoardVi
     scan.start(await scan.positionsAt(Date.now() - lookBackMs));
     let stops: Stop[] = [];
     let nextViewMs = 0;
+    let readAtMs = performance.now();
     while (!signal.aborted) {
-      departures.add(await scan.read());
+      const batch = await scan.read();
+      departures.add(batch);
+      if (batch.length > 0) readAtMs = performance.now();
+      // Once there is a board, its age shows an outage. Before that, nothing would.
+      if (!scan.hasReachedEnd && performance.now() - readAtMs > MAX_STALL_MS) {
+        throw new Error(
+          `Kafka at ${settings.KAFKA_BOOTSTRAP_SERVERS} gave no messages for ${MAX_STALL_MS / 1000} s, ` +
+            `before the end of "${settings.KAFKA_TOPIC}". Try again, or run \`headway doctor\`.`,
+        );
+      }
       if (!scan.hasReachedEnd || performance.now() < nextViewMs) continue;
 
       const { updatedMs } = departures;
