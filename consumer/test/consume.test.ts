@@ -178,6 +178,14 @@ describe.concurrent.each(['kafka', 'rest'])('consume over %s', (via) => {
 });
 
 describe.concurrent('consume over REST', () => {
+  it('says why the endpoint cannot be reached', async (context) => {
+    const { env, emulator } = await startStream(context);
+    await emulator.close();
+    await expect(startReader({ env: { ...env, KAFKA_SSL_CA_LOCATION: '' } }, 'rest').ended).rejects.toThrow(
+      /OCI_STREAMING_ENDPOINT.*ECONNREFUSED/,
+    );
+  });
+
   it('replaces a cursor that has expired', async (context) => {
     const stream = await startStream(context);
     await stream.put(numbered(5));

@@ -21,6 +21,16 @@ const fetchOptions = {
   },
 };
 
+/** `fetch` says "fetch failed" for DNS, TCP and TLS alike, and the SDK drops the cause that tells them apart. */
+class ExplainingHttpClient extends FetchHttpClient {
+  override send(...request: Parameters<FetchHttpClient['send']>): Promise<Response> {
+    return super.send(...request).catch((error) => {
+      const reason = error.cause?.message || error.cause?.code;
+      throw reason ? new Error(reason) : error;
+    });
+  }
+}
+
 export interface RestStream {
   client: StreamClient;
   admin: StreamAdminClient;
@@ -34,7 +44,7 @@ export function openRestStream({ settings, logger, isUnsigned }: ReaderContext):
     throw new SettingsError(['OCI_STREAMING_ENDPOINT and OCI_STREAM_ID must be set']);
   divertSdkOutput(logger);
   const signer = isUnsigned ? null : signerFor(settings);
-  const parameters = { httpClient: new FetchHttpClient(signer, null, fetchOptions) };
+  const parameters = { httpClient: new ExplainingHttpClient(signer, null, fetchOptions) };
   const client = Object.assign(new StreamClient(parameters, configuration), { endpoint });
   const admin = Object.assign(new StreamAdminClient(parameters, configuration), { endpoint });
   return { client, admin, streamId };

@@ -19,7 +19,7 @@ export class RestError extends Error {
   constructor({ statusCode, message }: { statusCode?: number; message: string }) {
     super(
       statusCode
-        ? `OCI Streaming answered ${statusCode}: ${message}.${HINTS[statusCode] ?? ''}`
+        ? `OCI Streaming answered ${statusCode}: ${String(message).replace(/\.$/, '')}.${HINTS[statusCode] ?? ''}`
         : `No answer from OCI_STREAMING_ENDPOINT: ${message}`,
     );
     this.status = statusCode;
