@@ -52,7 +52,7 @@ export async function pollUntilStopped(
       kind === 'login-refused' || kind === 'key-refused'
         ? backoffMs(failures, REFUSED_BACKOFF_SEC.start, REFUSED_BACKOFF_SEC.max)
         : backoffMs(failures, settings.TFL_BACKOFF_START, settings.POLL_ERROR_BACKOFF_MAX);
-    watch.failed(error, failures, waitMs);
+    watch.failed(error, failures, Math.max(waitMs, tfl.waitMs));
     return waitMs;
   }
 

@@ -48,6 +48,12 @@ test.each([
   expect(result).toEqual({ status, marks: [...passed, `FAIL ${step}`], last: expect.stringMatching(advice) });
 });
 
+test('does not sit out a Retry-After', async () => {
+  const { simulator, env } = await stackForTest();
+  simulator.faults.add({ kind: 'rate-limit', retryAfterSec: 30 });
+  expect(await doctor(env)).toMatchObject({ status: 1, last: expect.stringMatching(/FAIL TfL.*429/) });
+});
+
 test('creates no topic, even where the broker would', async () => {
   const { emulator, env } = await stackForTest({ emulator: { profile: 'open' } });
   await doctor({ ...env, KAFKA_TOPIC: 'other' });

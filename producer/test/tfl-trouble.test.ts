@@ -60,6 +60,14 @@ describe('trouble at TfL', () => {
     ]);
   });
 
+  test('a long Retry-After is logged at once, with its length', async () => {
+    const simulator = await simulatorForTest();
+    simulator.faults.add({ kind: 'rate-limit', retryAfterSec: 600 });
+    const run = produce({ TFL_BASE_URL: simulator.url });
+    await eventually(() => expect(run.logged(/Poll failed.*backing off (59\d|600) s.*429/)).toHaveLength(1));
+    expect(simulator.requestCount).toBe(1);
+  });
+
   test('a run of so many polls fails if its last one does', async () => {
     const simulator = await simulatorForTest();
     const onPoll = () => simulator.faults.add({ kind: 'server-error', times: 4 });

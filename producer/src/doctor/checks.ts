@@ -17,7 +17,8 @@ export interface Server {
 }
 
 export async function checkTfl(settings: Settings, logger: Logger, signal: AbortSignal): Promise<string> {
-  const client = new TflClient({ ...settings, TFL_RETRIES: Math.min(settings.TFL_RETRIES, 1) }, logger);
+  const impatient = { ...settings, TFL_RETRIES: Math.min(settings.TFL_RETRIES, 1) };
+  const client = new TflClient(impatient, logger, TIMEOUT_SEC * 1000);
   try {
     const { fetched } = await client.fetchBoard(signal);
     const key = settings.TFL_APP_KEY ? 'the key was accepted' : 'no key, so at most 50 calls a minute';

@@ -26,6 +26,8 @@ export class TflClient {
   constructor(
     private readonly settings: Settings,
     private readonly logger: Logger,
+    /** If TfL asks for a longer wait, the fetch fails, so that the caller can say why nothing happens. */
+    private readonly patienceMs = 60_000,
   ) {}
 
   /** How long until another call is allowed, and could bring something new. */
@@ -40,6 +42,7 @@ export class TflClient {
         return await this.#fetchOnce(signal);
       } catch (error) {
         if (!(error instanceof TflError) || error.kind !== 'passing' || attempt > TFL_RETRIES) throw error;
+        if (this.waitMs > this.patienceMs) throw error;
         this.logger.debug({ attempt }, `${error.message}; trying again`);
         await pause(
           Math.max(backoffMs(attempt, TFL_BACKOFF_START, POLL_ERROR_BACKOFF_MAX), this.waitMs),
