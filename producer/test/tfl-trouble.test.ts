@@ -1,5 +1,7 @@
 import { getEventListeners, once } from 'node:events';
+import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { parseSettings } from '@headway/common';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -9,7 +11,7 @@ import { cachedForMs, minGapMs, retryAfterMs } from '../src/tfl/pace.ts';
 import { Shortcut } from '../src/tfl/shortcut.ts';
 import { bus } from './support/records.ts';
 import { eventually, produce, simulatorForTest } from './support/stack.ts';
-import { recordingLogger } from './support/surroundings.ts';
+import { recordingLogger, temporaryFolder } from './support/surroundings.ts';
 
 async function serve(answer) {
   const server = createServer(answer).listen(0, '127.0.0.1');
@@ -82,6 +84,16 @@ describe('trouble at TfL', () => {
       message: expect.stringMatching(/TFL_APP_KEY/),
     });
     expect(simulator.requestCount).toBe(1);
+  });
+
+  test('a key file that holds more than the key is a bad setting, not an outage', async () => {
+    const TFL_APP_KEY_FILE = join(temporaryFolder(), 'key');
+    writeFileSync(TFL_APP_KEY_FILE, 'primary-key\nsecondary-key\n');
+    const { ended } = produce({ TFL_BASE_URL: (await simulatorForTest()).url, TFL_APP_KEY_FILE });
+    await expect(ended).rejects.toMatchObject({
+      exitCode: 78,
+      message: expect.stringMatching(/TFL_APP_KEY_FILE/),
+    });
   });
 
   test('a key refused later does not end the run', async () => {

@@ -50,6 +50,12 @@ export async function request(settings: Settings, signal: AbortSignal): Promise<
     if (error instanceof TflError) throw error;
     // Only the words are kept: got's error holds the request, key and all.
     const { message, code } = error as NodeJS.ErrnoException;
+    if (code === 'ERR_INVALID_CHAR') {
+      throw new TflError(
+        'TFL_APP_KEY_FILE must hold the key alone, as one line of plain ASCII',
+        'key-refused',
+      );
+    }
     throw new TflError(`No whole answer from ${new URL(settings.TFL_BASE_URL).host}: ${message || code}`);
   } finally {
     // Or got would leave its listener on the signal, and with it the whole request.
