@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import { parseSettings } from '@headway/common';
+import { loadKafkaClient, parseSettings } from '@headway/common';
 import { expect, test, vi } from 'vitest';
 import { runDoctor } from '../src/doctor/doctor.ts';
 import { stackForTest } from './support/stack.ts';
@@ -52,6 +52,12 @@ test('does not sit out a Retry-After', async () => {
   const { simulator, env } = await stackForTest();
   simulator.faults.add({ kind: 'rate-limit', retryAfterSec: 30 });
   expect(await doctor(env)).toMatchObject({ status: 1, last: expect.stringMatching(/FAIL TfL.*429/) });
+});
+
+test('refuses zstd just when the producer would', async () => {
+  const { env } = await stackForTest();
+  const hasZstd = (await loadKafkaClient()).features.includes('zstd');
+  expect((await doctor({ ...env, KAFKA_COMPRESSION: 'zstd' })).status).toBe(hasZstd ? 0 : 78);
 });
 
 test('creates no topic, even where the broker would', async () => {

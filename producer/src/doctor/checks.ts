@@ -4,6 +4,7 @@ import { connect } from 'node:net';
 import { type Logger, loadKafkaClient, type Settings, SettingsError } from '@headway/common';
 import { Connection } from '../publish/connection.ts';
 import { KafkaError } from '../publish/error.ts';
+import { checkCodec } from '../publish/kafka.ts';
 import { TflClient } from '../tfl/client.ts';
 import { TflError } from '../tfl/error.ts';
 
@@ -14,6 +15,11 @@ const TIMEOUT_SEC = 6;
 export interface Server {
   host: string;
   port: number;
+}
+
+export async function checkSettings(settings: Settings): Promise<Settings> {
+  checkCodec(await loadKafkaClient(), settings);
+  return settings;
 }
 
 export async function checkTfl(settings: Settings, logger: Logger, signal: AbortSignal): Promise<string> {

@@ -1,5 +1,13 @@
 import { createLogger, hideSecrets, type Settings, SettingsError, terminalText } from '@headway/common';
-import { checkDns, checkTcp, checkTfl, type Server, serversOf, visitBroker } from './checks.ts';
+import {
+  checkDns,
+  checkSettings,
+  checkTcp,
+  checkTfl,
+  type Server,
+  serversOf,
+  visitBroker,
+} from './checks.ts';
 
 export interface DoctorOptions {
   /** Loading them is the first check. */
@@ -33,7 +41,11 @@ export async function runDoctor({ loadSettings, print, signal }: DoctorOptions):
     }
   }
 
-  const settings = await check('settings', loadSettings, () => 'all present and well formed');
+  const settings = await check(
+    'settings',
+    () => checkSettings(loadSettings()),
+    () => 'all present and well formed',
+  );
   const logger = createLogger(settings.LOG_LEVEL);
   await check('TfL', () => checkTfl(settings, logger, signal));
   await check('DNS', () => onAny(serversOf(settings), checkDns));

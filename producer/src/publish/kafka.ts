@@ -28,6 +28,12 @@ function producerConfig(settings: Settings): ProducerGlobalConfig & ProducerTopi
   };
 }
 
+export function checkCodec(kafka: KafkaClient, { KAFKA_COMPRESSION }: Settings): void {
+  if (KAFKA_COMPRESSION === 'zstd' && !kafka.features.includes('zstd')) {
+    throw new SettingsError(['KAFKA_COMPRESSION cannot be zstd: this build of the Kafka client lacks it']);
+  }
+}
+
 export class KafkaPublisher implements Publisher {
   #connection: Connection | undefined;
 
@@ -36,9 +42,7 @@ export class KafkaPublisher implements Publisher {
     private readonly settings: Settings,
     private readonly logger: Logger,
   ) {
-    if (settings.KAFKA_COMPRESSION === 'zstd' && !kafka.features.includes('zstd')) {
-      throw new SettingsError(['KAFKA_COMPRESSION cannot be zstd: this build of the Kafka client lacks it']);
-    }
+    checkCodec(kafka, settings);
   }
 
   async open(deadline: AbortSignal): Promise<EndOffsets> {
