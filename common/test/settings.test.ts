@@ -47,6 +47,12 @@ describe('a .env', () => {
     expect(() => readDotenv(fileWith(Buffer.from('\ufeffA=1', 'utf16le')))).toThrow(/UTF-8/);
   });
 
+  test('fills a reference from the environment first', () => {
+    vi.stubEnv('TOKEN', 'ab#cd');
+    onTestFinished(() => vi.unstubAllEnvs());
+    expect(readDotenv(fileWith(`TOKEN=old\nA=\${TOKEN}`)).A).toBe('ab#cd');
+  });
+
   test('gives way to the environment, unless that is blank', () => {
     vi.stubEnv('TFL_MODE', 'tube').stubEnv('KAFKA_TOPIC', '');
     onTestFinished(() => vi.unstubAllEnvs());

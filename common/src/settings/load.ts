@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import type { z } from 'zod';
 import { readDotenv, type Variables } from './dotenv.ts';
 import { SettingsError } from './error.ts';
@@ -16,7 +16,9 @@ export function loadSettings({ dotenv, needs }: { dotenv?: string; needs?: Need[
 }
 
 export function loadVariables(dotenv?: string): Variables {
-  const fromFile = dotenv !== undefined || existsSync('.env') ? readDotenv(dotenv ?? '.env') : {};
+  // A folder of that name is a Python virtual environment.
+  const hasDefault = existsSync('.env') && !statSync('.env').isDirectory();
+  const fromFile = dotenv !== undefined || hasDefault ? readDotenv(dotenv ?? '.env') : {};
   return { ...fromFile, ...withoutBlanks(process.env) };
 }
 
