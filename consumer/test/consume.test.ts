@@ -1,4 +1,5 @@
 import { mkdtemp, rm } from 'node:fs/promises';
+import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -175,6 +176,24 @@ describe.concurrent.each(['kafka', 'rest'])('consume over %s', (via) => {
     );
     expect(emulator.streams.list()).toHaveLength(1);
   });
+});
+
+it('does not hammer a Kafka broker that is down', async (context) => {
+  const stream = await startStream(context);
+  await stream.put(numbered(1));
+  const reader = startReader(stream, 'kafka');
+  await eventually(async () => expect(await stream.committedCount('readers')).toBe(1));
+  await stream.emulator.close();
+
+  let connectionCount = 0;
+  const server = createServer((socket) => {
+    connectionCount++;
+    socket.destroy();
+  }).listen(stream.emulator.kafkaPort, '127.0.0.1');
+  context.onTestFinished(() => void server.close());
+  await sleep(3000);
+  expect(connectionCount).toBeLessThan(20);
+  await reader.stop();
 });
 
 describe.concurrent('consume over REST', () => {
