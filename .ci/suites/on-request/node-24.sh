@@ -9,5 +9,6 @@ trap 'rm -rf "$clone"' EXIT
 git clone --quiet . "$clone"
 cd "$clone" || exit
 restore_kafka_client
-npm test
+npm run setup
 keep_kafka_client
+npm test

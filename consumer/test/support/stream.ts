@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { startEmulator } from '@headway/emulator';
 
 const PUT_SIZE = 500;
@@ -32,7 +33,9 @@ export async function startStream(
 
   /** How many messages a group has committed, in a stream without gaps. */
   async function committedCount(group) {
-    const { reservations = [] } = await (await fetch(`${url}/groups/${encodeURIComponent(group)}`)).json();
+    const reply = await fetch(`${url}/groups/${encodeURIComponent(group)}`);
+    const { reservations = [] } = await reply.json();
+    if (reply.status === 429) return sleep(200).then(() => committedCount(group));
     return reservations.reduce((sum, { committedOffset }) => sum + committedOffset + 1, 0);
   }
 
