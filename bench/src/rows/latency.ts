@@ -10,8 +10,9 @@ import type { Scope } from '../scope.ts';
 
 const LONGEST_WAIT_MS = 30_000;
 const P99 = 'p99 ms';
+const EARLY_P99 = 'early p99 ms';
 
-/** Sends a message each millisecond, with its sending time as its key. The first fifth warm up. */
+/** Sends a message each millisecond, with its sending time as its key. V8 is still compiling in the first half. */
 async function measure(scope: Scope, brokers: string, fetchWaitMs: number, count: number): Promise<Figures> {
   const { Producer, KafkaConsumer } = await loadKafkaClient();
   const connection = { 'bootstrap.servers': brokers, 'socket.nagle.disable': true };
@@ -42,8 +43,12 @@ async function measure(scope: Scope, brokers: string, fetchWaitMs: number, count
     for (; sent < Math.min(count, performance.now() - startedMs); sent++) send();
   }
   await received(count);
-  const settledMs = delaysMs.slice(count / 5);
-  return { 'p50 ms': quantile(settledMs, 0.5), [P99]: quantile(settledMs, 0.99) };
+  const [earlyMs, settledMs] = [delaysMs.slice(0, count / 2), delaysMs.slice(count / 2)];
+  return {
+    'p50 ms': quantile(settledMs, 0.5),
+    [P99]: quantile(settledMs, 0.99),
+    [EARLY_P99]: quantile(earlyMs, 0.99),
+  };
 }
 
 // The mock never ends a waiting fetch early, so a short wait is its best case. 500 ms is the client's default.
@@ -55,7 +60,7 @@ export const latency: Row = {
   needs: [],
   maxRounds: 3,
   async prepare(_, tiny) {
-    const count = tiny ? 100 : 4000;
+    const count = tiny ? 100 : 20_000;
     return Object.fromEntries(
       FETCH_WAITS_MS.flatMap((waitMs) => [
         [
@@ -69,10 +74,12 @@ export const latency: Row = {
       ]),
     );
   },
-  targets: FETCH_WAITS_MS.map((waitMs) => ({
-    label: `Our p99 over the mock's, with fetch.wait.max.ms=${waitMs}`,
-    of: [`emulator, wait ${waitMs}`, P99],
-    over: [`mock, wait ${waitMs}`, P99],
-    atMost: 1,
-  })),
+  targets: FETCH_WAITS_MS.flatMap((waitMs) =>
+    [P99, EARLY_P99].map((figure) => ({
+      label: `Our ${figure} over the mock's, with fetch.wait.max.ms=${waitMs}`,
+      of: [`emulator, wait ${waitMs}`, figure],
+      over: [`mock, wait ${waitMs}`, figure],
+      atMost: 1,
+    })),
+  ),
 };
