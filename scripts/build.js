@@ -9,7 +9,16 @@ const root = new URL('..', import.meta.url);
 const manifest = JSON.parse(await readFile(new URL('package.json', root), 'utf8'));
 
 // Loading these file by file takes most of a command's start, so they are bundled too.
-const INLINED = ['@peculiar/x509', 'commander', 'fastify', 'got', 'pino', 'reflect-metadata', 'zod'];
+const INLINED = [
+  '@peculiar/x509',
+  'commander',
+  'dotenv',
+  'fastify',
+  'got',
+  'pino',
+  'reflect-metadata',
+  'zod',
+];
 // Fastify would load these for schemas and `inject`, which we do not use. They are half of its size.
 const NEVER_LOADED = ['@fastify/ajv-compiler', '@fastify/fast-json-stringify-compiler', 'light-my-request'];
 const dependencies = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies });

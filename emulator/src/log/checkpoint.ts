@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { crc32c } from '@node-rs/crc32';
+import { crc32c } from './crc.ts';
 import { type Place, readText, replaceText } from './disk/disk.ts';
 import { messageOf } from './errors.ts';
 import type { RecentBatch } from './producers.ts';

@@ -1,5 +1,5 @@
 // The fixed part of a Kafka record batch, format 2: https://kafka.apache.org/documentation/#recordbatch
-import { crc32c } from '@node-rs/crc32';
+import { crc32c } from '../crc.ts';
 
 /** Where each field starts. The CRC covers `attributes` and all that follows. */
 export const AT = {

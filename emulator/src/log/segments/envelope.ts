@@ -1,5 +1,5 @@
 // A segment file is a run of entries, each an envelope and then a Kafka batch. See docs/durability.md.
-import { crc32c } from '@node-rs/crc32';
+
 import {
   AT as BATCH_AT,
   HEADER_BYTES as BATCH_HEADER_BYTES,
@@ -8,6 +8,7 @@ import {
   readInt64,
   sizeOfBatch,
 } from '../batches/header.ts';
+import { crc32c } from '../crc.ts';
 
 /** Opens each entry, so that a reader can find the next one beyond damage. */
 export const MARKER = Buffer.from('HWAY');
