@@ -76,6 +76,7 @@ describe('settings', () => {
     ['KAFKA_BOOTSTRAP_SERVERS', '127.0.0.1:99999'],
     ['KAFKA_SECURITY_PROTOCOL', 'TLS'],
     ['KAFKA_SSL_CA_LOCATION', 'absent.pem'],
+    ['KAFKA_SSL_CA_LOCATION', 'package.json'],
     ['KAFKA_PASSWORD_FILE', 'absent'],
   ])('refuse %s=%s by name', (name, value) => {
     expect(problemsOf({ [name]: value })).toEqual([name]);

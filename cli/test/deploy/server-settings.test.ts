@@ -1,5 +1,7 @@
-import { readFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { rootCertificates } from 'node:tls';
 import { expect, test } from 'vitest';
 import { serverSettings } from '../../src/deploy/server-settings.ts';
 import { REPOSITORY } from './support/programs.ts';
@@ -21,11 +23,15 @@ test("the server gets the product's own settings only, with the secrets apart", 
   });
 });
 
-test('a setting that names a file is sent as its content', () => {
-  const files = serverSettings({ ...LOGIN, TFL_APP_KEY_FILE: SOME_FILE, KAFKA_SSL_CA_LOCATION: SOME_FILE });
+test('a setting that names a file is sent as its content', ({ onTestFinished }) => {
+  const folder = mkdtempSync(join(tmpdir(), 'headway-ca-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const ca = join(folder, 'ca.pem');
+  writeFileSync(ca, rootCertificates[0]);
+  const files = serverSettings({ ...LOGIN, TFL_APP_KEY_FILE: SOME_FILE, KAFKA_SSL_CA_LOCATION: ca });
   expect(files.TFL_APP_KEY).toBe(readFileSync(SOME_FILE, 'utf8').trim());
-  expect(files['kafka-ca.pem']).toEqual(readFileSync(SOME_FILE));
-  expect(files.settings).not.toContain(SOME_FILE);
+  expect(files['kafka-ca.pem']).toEqual(readFileSync(ca));
+  for (const path of [SOME_FILE, ca]) expect(files.settings).not.toContain(path);
 });
 
 test.each([

@@ -1,4 +1,4 @@
-import { accessSync, constants } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import * as z from 'zod';
 import { Secret } from '../secret.ts';
 import { readText } from './dotenv.ts';
@@ -66,10 +66,13 @@ const hostsAndPorts = z
   .refine((servers) => servers.every(isHostAndPort), 'must be HOST:PORT, or several with commas between')
   .transform((servers) => servers.join(','));
 
-const readableFile = fromFile((path) => {
-  accessSync(path, constants.R_OK);
-  return path;
-});
+/** The Kafka client takes a folder of certificates too. */
+const certificates = fromFile((path) => ({
+  path,
+  isPem: statSync(path).isDirectory() || readFileSync(path).includes('CERTIFICATE-----'),
+}))
+  .refine(({ isPem }) => isPem, 'must be a PEM file, with a -----BEGIN CERTIFICATE----- line')
+  .transform(({ path }) => path);
 
 const secret = z.string().transform((text) => new Secret(text));
 
@@ -114,7 +117,7 @@ export const schema = z.object({
     .regex(/^[\w.-]{1,249}$/, 'must be at most 249 letters, digits, dots, hyphens and underscores')
     .default('tfl-arrivals'),
   KAFKA_SECURITY_PROTOCOL: oneOf('SASL_SSL', 'SASL_PLAINTEXT', 'SSL', 'PLAINTEXT').default('SASL_SSL'),
-  KAFKA_SSL_CA_LOCATION: readableFile.optional(),
+  KAFKA_SSL_CA_LOCATION: certificates.optional(),
   KAFKA_COMPRESSION: oneOf('none', 'gzip', 'snappy', 'lz4', 'zstd').default('none'),
   KAFKA_TIMEOUT_SEC: seconds(1, 900).default(30),
   OCI_STREAMING_ENDPOINT: baseUrl.optional(),
