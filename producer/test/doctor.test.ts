@@ -39,6 +39,8 @@ test.each([
   ['DNS', { KAFKA_BOOTSTRAP_SERVERS: 'broker.invalid:9092' }, 1, /does not resolve/],
   ['TCP', { KAFKA_BOOTSTRAP_SERVERS: '127.0.0.1:9' }, 1, /Nothing listens/],
   ['TLS', { KAFKA_SSL_CA_LOCATION: '' }, 1, /certificate.*Set KAFKA_SSL_CA_LOCATION/],
+  ['TLS', { KAFKA_SSL_CA_LOCATION: '', KAFKA_SECURITY_PROTOCOL: 'SSL' }, 1, /Set KAFKA_SSL_CA_LOCATION/],
+  ['login', { KAFKA_SECURITY_PROTOCOL: 'SSL' }, 1, /OCI expects SASL_SSL/],
   ['login', { KAFKA_PASSWORD: 'a-console-password' }, 1, /not the console password/],
   ['topic', { KAFKA_TOPIC: 'other' }, 1, /no topic "other"/],
 ])('stops at %s for %j, with the cause and the fix', async (step, changes, status, advice) => {

@@ -98,6 +98,9 @@ export async function visitBroker(settings: Settings, logger: Logger, signal: Ab
     tls(): string {
       if (!protocol.endsWith('SSL')) return `not used, as KAFKA_SECURITY_PROTOCOL is ${protocol}`;
       if (failure?.kind !== 'passing' || partitions.length > 0) return 'the certificate is trusted';
+      // A broker hangs up on a client that does not log in, and that is for the next check to say.
+      if (protocol === 'SSL' && !/SSL handshake|certificate/.test(failure.message))
+        return 'no fault was reported';
       const fix = /certificate|ssl\.ca\.location/.test(failure.message)
         ? "Set KAFKA_SSL_CA_LOCATION to the PEM file of the broker's authority, and use a host name that its certificate lists."
         : 'Check the port, and that the broker expects this KAFKA_SECURITY_PROTOCOL.';
