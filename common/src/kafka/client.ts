@@ -26,6 +26,9 @@ export function kafkaConnection(settings: Settings): GlobalConfig {
     'bootstrap.servers': settings.KAFKA_BOOTSTRAP_SERVERS,
     'security.protocol': protocol.toLowerCase() as Lowercase<typeof protocol>,
     'socket.keepalive.enable': true,
+    // Otherwise a refused login, or a broker that is down, is tried ten or twenty times a second.
+    'reconnect.backoff.ms': 1000,
+    'reconnect.backoff.max.ms': 2000,
     // OCI closes connections from time to time on purpose, so that is no news.
     'log.connection.close': false,
     'log.thread.name': false,

@@ -19,9 +19,6 @@ export function clientConfig(settings: Settings) {
     ...kafkaConnection(settings),
     // A mistyped name must not become a stream.
     'allow.auto.create.topics': false,
-    // This also paces the client's fresh starts when no broker is up, which otherwise come twenty a second.
-    'reconnect.backoff.ms': 1000,
-    'reconnect.backoff.max.ms': 2000,
   };
 }
 

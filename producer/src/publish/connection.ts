@@ -41,9 +41,6 @@ export class Connection {
   ) {
     this.producer = new kafka.Producer({
       ...kafkaConnection(settings),
-      // Otherwise a refused login is tried ten times a second until the client is closed.
-      'reconnect.backoff.ms': 1000,
-      'reconnect.backoff.max.ms': 2000,
       'metadata.recovery.strategy': 'none',
       ...config,
     });
