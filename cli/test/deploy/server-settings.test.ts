@@ -1,9 +1,10 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { rootCertificates } from 'node:tls';
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { serverSettings } from '../../src/deploy/server-settings.ts';
+import { test } from '../support/headway.ts';
 import { REPOSITORY } from './support/programs.ts';
 
 const LOGIN = { KAFKA_BOOTSTRAP_SERVERS: '127.0.0.1:9', KAFKA_USERNAME: 'a/b/c', KAFKA_PASSWORD: 'token#1' };
@@ -23,9 +24,7 @@ test("the server gets the product's own settings only, with the secrets apart", 
   });
 });
 
-test('a setting that names a file is sent as its content', ({ onTestFinished }) => {
-  const folder = mkdtempSync(join(tmpdir(), 'headway-ca-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+test('a setting that names a file is sent as its content', ({ folder }) => {
   const ca = join(folder, 'ca.pem');
   writeFileSync(ca, rootCertificates[0]);
   const files = serverSettings({ ...LOGIN, TFL_APP_KEY_FILE: SOME_FILE, KAFKA_SSL_CA_LOCATION: ca });
