@@ -13,7 +13,7 @@ export type ClientSettings = {
 };
 
 /** Logs in wherever no auth token is set. */
-export const ANY_PASSWORD = 'emulator';
+export const ANY_PASSWORD = 'any-auth-token';
 
 export interface Addresses {
   endpoint: string;
