@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { FAULT_KINDS } from '@headway/simulator';
 import fc from 'fast-check';
 import { describe } from 'vitest';
-import { eventually, test } from './support/headway.ts';
+import { eventually, test } from '../../testing/headway.ts';
 import { startTroubledPipeline } from './support/troubled-pipeline.ts';
 
 // CHAOS_SEEDS=7,8,9 runs other storms. A seed fixes what is done and when, but not the producer's own timing.

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { parseDotenv } from '@headway/common';
 import { startSimulator } from '@headway/simulator';
 import { describe } from 'vitest';
-import { test } from './support/headway.ts';
+import { test } from '../../testing/headway.ts';
 
 const SAMPLES = process.env.TFL_SAMPLES_DIR;
 const EQUAL = '✓ The folded stream equals the board';

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { test } from './support/headway.ts';
+import { test } from '../../testing/headway.ts';
 
 test('a Python virtual environment named .env is not taken for settings', async ({ headway, folder }) => {
   mkdirSync(join(folder, '.env'));

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { fold, parseMessage } from '@headway/common';
 import { startEmulator } from '@headway/emulator';
-import { startMockCluster } from '../../consumer/test/support/mock-cluster.ts';
+import { test } from '../../testing/headway.ts';
+import { startMockCluster } from '../../testing/mock-cluster.ts';
 import { consumeLines, produceBoards } from './support/flow.ts';
-import { test } from './support/headway.ts';
 
 const NO_MISMATCH = { missing: [], extra: [] };
 

@@ -3,8 +3,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { startEmulator } from '@headway/emulator';
+import { linesOf, test } from '../../testing/headway.ts';
 import { produceBoards } from './support/flow.ts';
-import { linesOf, test } from './support/headway.ts';
 
 test('kcat reads over SASL_SSL what the producer wrote', async ({
   headway,

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { test } from './support/headway.ts';
+import { test } from '../../testing/headway.ts';
 
 const manifestOf = (folder) =>
   JSON.parse(readFileSync(new URL(`../../${folder}/package.json`, import.meta.url)));

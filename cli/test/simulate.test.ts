@@ -1,4 +1,4 @@
-import { test } from './support/headway.ts';
+import { test } from '../../testing/headway.ts';
 
 test('simulate prints its address, says that it is simulated, and stops on SIGTERM', async ({
   headway,

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { arrival } from '../../testing/arrival.ts';
 import { Departures, findStops } from '../src/board/departures.ts';
 import { renderBoard } from '../src/board/render.ts';
-import { arrival } from './support/arrival.ts';
 
 const nowMs = Date.parse('2026-03-01T12:00:00Z');
 const bus = (key, minutes, fields = {}) =>

@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createLogger, parseSettings } from '@headway/common';
 import { describe, expect, it, vi } from 'vitest';
+import { numbered, startStream } from '../../testing/stream.ts';
 import { consume } from '../src/index.ts';
-import { numbered, startStream } from './support/stream.ts';
 
 const MINUTE_MS = 60_000;
 const eventually = (check) => vi.waitFor(check, { timeout: 45_000 });

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
+import { temporaryFolder } from '../../testing/folder.ts';
 import { startEmulator } from '../src/index.ts';
 import { connect, expectRefusal } from './rest/support/sdk.ts';
 import { emulatorForTest } from './support/emulator.ts';
-import { temporaryFolder } from './support/service.ts';
 
 test('two emulators run side by side, and close() removes the temporary folder', async () => {
   const [first, second] = await Promise.all([emulatorForTest(), emulatorForTest()]);
@@ -17,7 +17,7 @@ test('two emulators run side by side, and close() removes the temporary folder',
 
 test('a start that fails lets go of its folder and its other port', async () => {
   const { port } = await emulatorForTest();
-  const dataDir = await temporaryFolder();
+  const dataDir = temporaryFolder();
   await expect(startEmulator({ dataDir, port })).rejects.toMatchObject({ code: 'EADDRINUSE' });
   expect((await emulatorForTest({ dataDir })).streams.list()).toEqual([]);
 });

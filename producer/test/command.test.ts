@@ -1,8 +1,8 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { temporaryFolder } from '../../testing/folder.ts';
 import { eventually, headway, simulatorForTest, stackForTest } from './support/stack.ts';
-import { temporaryFolder } from './support/surroundings.ts';
 
 test('a dry run prints each value as a line, and needs neither Kafka nor a state folder', async () => {
   const env = { TFL_BASE_URL: (await simulatorForTest()).url, STATE_DIR: temporaryFolder() };

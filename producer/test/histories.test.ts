@@ -1,9 +1,9 @@
 import { fold, foldMessage, isRemoval } from '@headway/common';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { temporaryFolder } from '../../testing/folder.ts';
 import { at, bus, contentOf, withoutClock } from './support/records.ts';
 import { Rig } from './support/rig.ts';
-import { temporaryFolder } from './support/surroundings.ts';
 
 const SEED = Number(process.env.SEED ?? 20260302);
 const TTL_SEC = 600;

@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { startSimulator } from '@headway/simulator';
-import { startMockCluster } from './support/mock-cluster.ts';
+import { startMockCluster } from '../../testing/mock-cluster.ts';
 
 const COMMAND = fileURLToPath(new URL('../../dist/headway.js', import.meta.url));
 const ALLOWED_DRIFT = 0.1;

@@ -1,10 +1,10 @@
 import { appendFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { temporaryFolder } from '../../testing/folder.ts';
 import { rewriteJournal } from '../src/state/journal.ts';
 import { bus } from './support/records.ts';
 import { brief, Rig } from './support/rig.ts';
-import { temporaryFolder } from './support/surroundings.ts';
 
 const [a, b, c] = ['a', 'b', 'c'].map((name) => bus(name, { due: 86_400 }));
 const POOL = 'ocid1.streampool.oc1..one';

@@ -5,13 +5,14 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { parseSettings } from '@headway/common';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { temporaryFolder } from '../../testing/folder.ts';
 import { backoffMs } from '../src/backoff.ts';
 import { TflClient } from '../src/tfl/client.ts';
 import { cachedForMs, minGapMs, retryAfterMs } from '../src/tfl/pace.ts';
 import { Shortcut } from '../src/tfl/shortcut.ts';
 import { bus } from './support/records.ts';
 import { eventually, produce, simulatorForTest } from './support/stack.ts';
-import { recordingLogger, temporaryFolder } from './support/surroundings.ts';
+import { recordingLogger } from './support/surroundings.ts';
 
 async function serve(answer) {
   const server = createServer(answer).listen(0, '127.0.0.1');

@@ -1,9 +1,9 @@
 import { promisify } from 'node:util';
 import { loadKafkaClient } from '@headway/common';
 import { describe, expect } from 'vitest';
-import { arrival } from '../../../consumer/test/support/arrival.ts';
-import { startStream } from '../../../consumer/test/support/stream.ts';
-import { test } from '../support/headway.ts';
+import { arrival } from '../../../testing/arrival.ts';
+import { test } from '../../../testing/headway.ts';
+import { startStream } from '../../../testing/stream.ts';
 
 const MINUTE_MS = 60_000;
 const inMinutes = (minutes) => Date.now() + minutes * MINUTE_MS;

@@ -4,8 +4,8 @@ import { once } from 'node:events';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { numbered, startStream } from '../../../consumer/test/support/stream.ts';
-import { COMMAND, eventually, linesOf, test } from '../support/headway.ts';
+import { COMMAND, eventually, linesOf, test } from '../../../testing/headway.ts';
+import { numbered, startStream } from '../../../testing/stream.ts';
 import { startProxy } from './support/proxy.ts';
 
 /** Far more than a pipe holds. */

@@ -1,5 +1,5 @@
 import { describe, expect } from 'vitest';
-import { test } from '../support/headway.ts';
+import { test } from '../../../testing/headway.ts';
 import { startProxy } from './support/proxy.ts';
 import { reportOf, startScratch } from './support/scratch.ts';
 

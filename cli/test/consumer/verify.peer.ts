@@ -1,7 +1,7 @@
 import { describe, expect } from 'vitest';
-import { startMockCluster } from '../../../consumer/test/support/mock-cluster.ts';
-import { numbered } from '../../../consumer/test/support/stream.ts';
-import { test } from '../support/headway.ts';
+import { test } from '../../../testing/headway.ts';
+import { startMockCluster } from '../../../testing/mock-cluster.ts';
+import { numbered } from '../../../testing/stream.ts';
 import { reportOf, startScratch } from './support/scratch.ts';
 
 // On a given stream the scenarios take turns, and each waits out real timeouts.

@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { startStream } from '../../../consumer/test/support/stream.ts';
-import { eventually, test } from '../support/headway.ts';
+import { eventually, test } from '../../../testing/headway.ts';
+import { startStream } from '../../../testing/stream.ts';
 import { reportOf, startScratch } from './support/scratch.ts';
 
 function liveProcesses() {

@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { rootCertificates } from 'node:tls';
 import { expect } from 'vitest';
+import { test } from '../../../testing/headway.ts';
 import { serverSettings } from '../../src/deploy/server-settings.ts';
-import { test } from '../support/headway.ts';
 import { REPOSITORY } from './support/programs.ts';
 
 const LOGIN = { KAFKA_BOOTSTRAP_SERVERS: '127.0.0.1:9', KAFKA_USERNAME: 'a/b/c', KAFKA_PASSWORD: 'token#1' };

@@ -2,7 +2,7 @@ import { readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Kafka, logLevel } from 'kafkajs';
 import { expect } from 'vitest';
-import { test } from '../support/headway.ts';
+import { test } from '../../../testing/headway.ts';
 
 const FREE_PORTS = ['--port=0', '--kafka-port=0'];
 const ready = async (run) => JSON.parse((await run.printed(/^.*is ready.*\n/m))[0]);

@@ -1,7 +1,7 @@
 import { startSimulator } from '@headway/simulator';
 import { expect } from 'vitest';
+import { linesOf } from '../../../testing/headway.ts';
 import { ExpectedBoard } from '../../src/demo/expected-board.ts';
-import { linesOf } from './headway.ts';
 
 const POLLS = 4;
 

@@ -2,8 +2,8 @@ import { createLogger, foldMessage, parseMessage, parseSettings } from '@headway
 import { consume } from '@headway/consumer';
 import { startEmulator } from '@headway/emulator';
 import { startSimulator } from '@headway/simulator';
+import { eventually, linesOf } from '../../../testing/headway.ts';
 import { ExpectedBoard } from '../../src/demo/expected-board.ts';
-import { eventually, linesOf } from './headway.ts';
 
 /** A producer process between a simulator and an emulator, with its waits cut short. */
 export async function startTroubledPipeline({ headway, onTestFinished }, { seed = 1, partitions = 1 } = {}) {

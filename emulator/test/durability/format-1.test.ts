@@ -1,17 +1,19 @@
 // fixtures/format-1 was written by `headway emulator`, through kcat, KafkaJS and Oracle's SDK. It was stopped,
 // started again and killed, so its last message lies beyond the checkpoint. Its certificates were taken out.
 // Never make it again: it stands for the folders that users already have.
+
 import { cp } from 'node:fs/promises';
 import { pino } from 'pino';
 import { expect, onTestFinished, test } from 'vitest';
+import { temporaryFolder } from '../../../testing/folder.ts';
 import { realDisk } from '../../src/log/index.ts';
 import { openService } from '../../src/streams/index.ts';
-import { openFolder, temporaryFolder } from '../log/support/logs.ts';
+import { openFolder } from '../log/support/logs.ts';
 
 const EVERYTHING = { limit: 100, maxBytes: 1e6 };
 
 async function openFixture() {
-  const path = await temporaryFolder();
+  const path = temporaryFolder();
   await cp(new URL('../fixtures/format-1', import.meta.url), path, { recursive: true });
   const { folder, warnings } = await openFolder(realDisk, path);
   const logger = pino({ level: 'silent' });

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { temporaryFolder } from '../log/support/logs.ts';
+import { temporaryFolder } from '../../../testing/folder.ts';
 import { clientsOf, messagesIn, toBase64 } from './clients.ts';
 import { spawnEmulator } from './emulator-process.ts';
 
@@ -28,7 +28,7 @@ async function started(dataDir: string) {
 }
 
 test('when the kernel takes only part of a write, clients get an error, and service resumes with room', async () => {
-  const dataDir = join(await temporaryFolder(), 'data');
+  const dataDir = join(temporaryFolder(), 'data');
   const emulator = await started(dataDir);
   await emulator.put('before');
   // A cap on the size of files cuts a write short as a full disk does, and needs no privilege.
@@ -49,7 +49,7 @@ test('when the kernel takes only part of a write, clients get an error, and serv
 });
 
 test('a second emulator is refused, and damage is named in the log and never served', async () => {
-  const dataDir = join(await temporaryFolder(), 'data');
+  const dataDir = join(temporaryFolder(), 'data');
   const first = await started(dataDir);
   await expect(spawnEmulator(dataDir).ready).rejects.toThrow(`Another emulator is using ${dataDir}`);
   await first.put('precious');

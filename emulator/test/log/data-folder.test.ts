@@ -4,11 +4,12 @@ import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, readlink, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { temporaryFolder } from '../../../testing/folder.ts';
 import { DamageError, realDisk, StorageError, unsyncedDisk } from '../../src/log/index.ts';
-import { batchOf, NOW, openFolder, openLog, temporaryFolder, valuesOf } from './support/logs.ts';
+import { batchOf, NOW, openFolder, openLog, valuesOf } from './support/logs.ts';
 
 test('logs, ledgers and kept files are there again after a restart, and are private', async () => {
-  const path = join(await temporaryFolder(), 'not', 'yet made');
+  const path = join(temporaryFolder(), 'not', 'yet made');
   const first = await openLog(realDisk, path);
   await (await first.folder.openLedger('catalog')).write([{ table: 'pools', key: 'p', value: { size: 1 } }]);
   const key = await first.folder.keepFile('key.pem', async () => 'first');
@@ -30,7 +31,7 @@ test('logs, ledgers and kept files are there again after a restart, and are priv
 });
 
 test('a folder in use is refused until it is closed', async () => {
-  const path = await temporaryFolder();
+  const path = temporaryFolder();
   const { folder, log } = await openLog(realDisk, path);
   await expect(openFolder(realDisk, path)).rejects.toThrow(`Another emulator is using ${path}`);
   expect(await log.append([batchOf(['still works'])], NOW)).toBe(0);
@@ -39,7 +40,7 @@ test('a folder in use is refused until it is closed', async () => {
 });
 
 test("another process's lock holds while it lives, and not after kill -9", async () => {
-  const path = await temporaryFolder();
+  const path = temporaryFolder();
   const program = `
     const { DataFolder, realDisk } = await import(${JSON.stringify(new URL('../../src/log/index.ts', import.meta.url))});
     globalThis.folder = await DataFolder.open({ path: process.argv[1], disk: realDisk, warn() {} });
@@ -55,21 +56,21 @@ test("another process's lock holds while it lives, and not after kill -9", async
 });
 
 test("someone else's folder is refused and left as it was", async () => {
-  const path = await temporaryFolder();
+  const path = temporaryFolder();
   await writeFile(join(path, 'thesis.tex'), 'years of work');
   await expect(openFolder(realDisk, path)).rejects.toThrow(/not an emulator's data folder.*thesis\.tex/);
   expect(await readdir(path)).toEqual(['thesis.tex']);
 });
 
 test('a freshly mounted volume counts as empty', async () => {
-  const path = await temporaryFolder();
+  const path = temporaryFolder();
   await mkdir(join(path, 'lost+found'));
   await (await openFolder(realDisk, path)).folder.close();
   expect(await readFile(join(path, 'headway-format'), 'utf8')).toBe('1\n');
 });
 
 test('a newer format, a damaged format file and a file in place of a folder are each named', async () => {
-  const path = await temporaryFolder();
+  const path = temporaryFolder();
   const file = join(path, 'headway-format');
   await writeFile(file, '2\n');
   await expect(openFolder(realDisk, path)).rejects.toThrow(/data format 2.*Upgrade/);
@@ -79,7 +80,7 @@ test('a newer format, a damaged format file and a file in place of a folder are 
 });
 
 test('a log has no files until it is written, and none once it is removed', async () => {
-  const path = await temporaryFolder();
+  const path = temporaryFolder();
   const { folder, log } = await openLog(realDisk, path);
   expect(await readdir(join(path, 'logs'))).toEqual([]);
   await log.append([batchOf(['one'])], NOW);
@@ -101,7 +102,7 @@ test('a log has no files until it is written, and none once it is removed', asyn
 test.runIf(existsSync('/proc/self/fd'))(
   '600 busy logs keep 256 files open, and none after closing',
   async () => {
-    const path = await temporaryFolder();
+    const path = temporaryFolder();
     const openCount = async () => {
       const descriptors = await readdir('/proc/self/fd');
       const targets = await Promise.all(

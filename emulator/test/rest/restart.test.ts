@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { temporaryFolder } from '../support/service.ts';
+import { temporaryFolder } from '../../../testing/folder.ts';
 import { emulatorWithSdk } from './support/emulator.ts';
 import { expectRefusal } from './support/sdk.ts';
 
 /** `restart` gives the same stream on a new emulator. */
 async function durableStream(...texts) {
-  const dataDir = await temporaryFolder();
+  const dataDir = temporaryFolder();
   const { emulator, oci } = await emulatorWithSdk({ dataDir });
   const stream = await oci.stream();
   await stream.put(...texts);

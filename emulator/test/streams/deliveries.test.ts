@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { MAX_ATTEMPTS_PER_STREAM } from '../../src/streams/settings/deliveries.ts';
+import { MAX_ATTEMPTS_PER_STREAM } from '../../src/streams/extensions/deliveries.ts';
 import { openTestService } from '../support/service.ts';
 
 test('a full delivery log drops its oldest attempts', async () => {

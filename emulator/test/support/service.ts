@@ -1,16 +1,8 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { pino } from 'pino';
 import { onTestFinished } from 'vitest';
+import { temporaryFolder } from '../../../testing/folder.ts';
 import { DataFolder, unsyncedDisk } from '../../src/log/index.ts';
 import { openService, parseStreamSpec } from '../../src/streams/index.ts';
-
-export async function temporaryFolder() {
-  const path = await mkdtemp(join(tmpdir(), 'headway-test-'));
-  onTestFinished(() => rm(path, { recursive: true, force: true }));
-  return path;
-}
 
 /** The rules with no protocol, and one stream. Real time stands still, so only `advanceClock` moves the clock. */
 export async function openTestService({
@@ -19,7 +11,7 @@ export async function openTestService({
   path,
   disk = unsyncedDisk,
 } = {}) {
-  path ??= await temporaryFolder();
+  path ??= temporaryFolder();
   const folder = await DataFolder.open({ path, disk, warn: () => {} });
   const service = await openService({
     folder,

@@ -7,8 +7,9 @@ import { startEmulator } from '@headway/emulator';
 import { startSimulator } from '@headway/simulator';
 import { Kafka, logLevel } from 'kafkajs';
 import { onTestFinished, vi } from 'vitest';
+import { temporaryFolder } from '../../../testing/folder.ts';
 import { runProducer } from '../../src/index.ts';
-import { recordingLogger, temporaryFolder } from './surroundings.ts';
+import { recordingLogger } from './surroundings.ts';
 
 const COMMAND = fileURLToPath(new URL('../../../dist/headway.js', import.meta.url));
 const HASTY = { POLL_INTERVAL_SEC: '0', TFL_BACKOFF_START: '0.001', POLL_ERROR_BACKOFF_MAX: '0.05' };

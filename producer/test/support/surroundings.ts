@@ -1,14 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { createLogger } from '@headway/common';
-import { onTestFinished } from 'vitest';
-
-export function temporaryFolder() {
-  const folder = mkdtempSync(join(tmpdir(), 'headway-producer-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
 
 export function recordingLogger(level = 'info') {
   const entries = [];

@@ -1,4 +1,4 @@
-import { numbered, startStream } from '../../../../consumer/test/support/stream.ts';
+import { numbered, startStream } from '../../../../testing/stream.ts';
 
 /** A scratch stream that already holds messages, and the settings of a user whose producer writes elsewhere. */
 export async function startScratch({ onTestFinished }, partitions = 2) {

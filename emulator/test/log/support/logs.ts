@@ -1,16 +1,6 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { onTestFinished } from 'vitest';
 import { DataFolder, type Disk, decodeBatch, encodeBatch, type Log } from '../../../src/log/index.ts';
 
 export const NOW = { appendedAtMs: 1000, maxSegmentOffsets: Infinity };
-
-export async function temporaryFolder() {
-  const path = await mkdtemp(join(tmpdir(), 'headway-log-'));
-  onTestFinished(() => rm(path, { recursive: true, force: true }));
-  return path;
-}
 
 export async function openFolder(disk: Disk, path = '/data') {
   const warnings: string[] = [];

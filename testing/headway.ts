@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { test as plainTest, vi } from 'vitest';
 
-export const COMMAND = fileURLToPath(new URL('../../../dist/headway.js', import.meta.url));
+export const COMMAND = fileURLToPath(new URL('../dist/headway.js', import.meta.url));
 const CLOSED_PORT = 'http://127.0.0.1:9';
 
 export const eventually = (check) => vi.waitFor(check, { timeout: 45_000, interval: 10 });

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { test } from '../support/headway.ts';
+import { test } from '../../../testing/headway.ts';
 import { crashableEmulator } from './crashable.ts';
 
 async function storedCount(emulator) {

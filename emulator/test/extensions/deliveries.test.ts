@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { eventually, test } from '../support/headway.ts';
+import { eventually, test } from '../../../testing/headway.ts';
 import { crashableEmulator } from './crashable.ts';
 
 const story = async (emulator, query = '') =>

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
-import { base64 } from '../../../emulator/test/rest/support/sdk.ts';
-import { test } from '../support/headway.ts';
+import { test } from '../../../testing/headway.ts';
+import { base64 } from '../rest/support/sdk.ts';
 import { crashableEmulator } from './crashable.ts';
 
 const keysOf = (heads) => heads.map(({ key }) => atob(key));

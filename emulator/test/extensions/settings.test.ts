@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { expect } from 'vitest';
-import { expectRefusal } from '../../../emulator/test/rest/support/sdk.ts';
-import { test } from '../support/headway.ts';
+import { test } from '../../../testing/headway.ts';
+import { expectRefusal } from '../rest/support/sdk.ts';
 import { crashableEmulator } from './crashable.ts';
 
 const DAY_SEC = 86_400;

@@ -1,6 +1,6 @@
 import { Kafka, logLevel, Partitioners } from 'kafkajs';
 import { onTestFinished } from 'vitest';
-import { base64, connect } from '../../../emulator/test/rest/support/sdk.ts';
+import { base64, connect } from '../rest/support/sdk.ts';
 
 /** The real command with one stream, `events`, and real clients that follow it across a `kill -9`. */
 export async function crashableEmulator(headway, { partitions = 1, settings = {} } = {}) {
