@@ -13,15 +13,22 @@ const INLINED = [
   '@peculiar/x509',
   'commander',
   'dotenv',
+  'fastest-levenshtein',
   'fastify',
   'got',
+  'p-limit',
+  'pbf',
   'pino',
   'reflect-metadata',
   'zod',
 ];
 // Fastify would load these for schemas and `inject`, which we do not use. They are half of its size.
 const NEVER_LOADED = ['@fastify/ajv-compiler', '@fastify/fast-json-stringify-compiler', 'light-my-request'];
-const dependencies = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies });
+const dependencies = Object.keys({
+  ...manifest.dependencies,
+  ...manifest.optionalDependencies,
+  ...manifest.peerDependencies,
+});
 
 // From source, the console's page is bundled when it is first asked for. The package holds the result instead.
 const prebuiltPage = {
@@ -47,6 +54,7 @@ const { metafile } = await build({
   external: [...dependencies.filter((name) => !INLINED.includes(name)), ...NEVER_LOADED],
   // The CommonJS libraries among them call `require`, which an ES module lacks.
   banner: { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" },
+  loader: { '.sql': 'text', '.css': 'text' },
   metafile: true,
   plugins: [prebuiltPage],
   logLevel: 'warning',

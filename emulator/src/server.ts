@@ -12,6 +12,8 @@ import type { EmulatorOptions } from './options.ts';
 import { createHttpServer, registerRest } from './rest/index.ts';
 import { openService, parseStreamSpec, type Service, StreamingError } from './streams/index.ts';
 
+export { ocid, StreamingError } from './streams/index.ts';
+
 export interface Server {
   service: Service;
   port: number;

@@ -1,6 +1,4 @@
-import { OffsetCommit } from '@headway/emulator/kafka/messages/groups';
-import { Heartbeat, JoinGroup, SyncGroup } from '@headway/emulator/kafka/messages/membership';
-import { Fetch } from '@headway/emulator/kafka/messages/records';
+import { Fetch, Heartbeat, JoinGroup, OffsetCommit, SyncGroup } from '@headway/emulator/kafka-wire';
 import { TOPIC } from '../programs/emulator.ts';
 import type { KafkaSocket } from './kafka-socket.ts';
 

@@ -1,8 +1,6 @@
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
-import { FrameSplitter, frame } from '@headway/emulator/kafka/wire/frames';
-import { type Message, requestHeader } from '@headway/emulator/kafka/wire/message';
-import { Reader } from '@headway/emulator/kafka/wire/reader';
+import { FrameSplitter, frame, type Message, Reader, requestHeader } from '@headway/emulator/kafka-wire';
 
 const MAX_REPLY_BYTES = 64 << 20;
 const LONGEST_SILENCE_MS = 60_000;

@@ -1,5 +1,5 @@
 import { parseDotenv, type Variables } from '@headway/common';
-import { ocid } from '@headway/emulator/streams/catalog/resources';
+import { ocid } from '@headway/emulator/server';
 import { call } from '../clients/http.ts';
 import type { Scope } from '../scope.ts';
 import { freePort, HEADWAY, Program } from './process.ts';

@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ExpectedBoard } from '@headway/cli/demo/expected-board';
+import { ExpectedBoard } from '@headway/cli/expected-board';
 import { type Row as BoardRow, startSimulator } from '@headway/simulator';
 import { busRouteBoards, busStopBoards, tubeBoards } from '../data/real-series.ts';
 import { POLLERS, runPoller } from '../programs/pollers.ts';

@@ -17,7 +17,7 @@ export function addBoard(program: Command): void {
     .addHelpText('after', EXAMPLES)
     .action(async (words: string[], _flags, command: Command) => {
       const { createLogger, loadSettings } = await import('@headway/common');
-      const { renderBoard, showLive, watchBoard } = await import('@headway/consumer/board/index');
+      const { renderBoard, showLive, watchBoard } = await import('@headway/consumer/board');
       const settings = loadSettings({ dotenv: command.optsWithGlobals().dotenv, needs: ['kafka'] });
       const logger = createLogger(settings.LOG_LEVEL);
       const views = watchBoard({

@@ -12,7 +12,7 @@ export function addDoctor(program: Command): void {
 async function doctor({ dotenv }: { dotenv?: string }): Promise<void> {
   const signal = stopSignal();
   const { loadSettings } = await import('@headway/common');
-  const { runDoctor } = await import('@headway/producer/doctor/doctor');
+  const { runDoctor } = await import('@headway/producer/doctor');
   await runDoctor({
     loadSettings: () => loadSettings({ dotenv, needs: ['kafka'] }),
     print: console.log,

@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Venue } from '@headway/consumer/verify/index';
+import type { Venue } from '@headway/consumer/verify';
 import { type Command, Option } from 'commander';
 import { stopSignal } from '../stop-signal.ts';
 
@@ -28,7 +28,7 @@ export function addVerify(program: Command): void {
 
   // The consumers that verify starts and kills are this same program.
   program.command(MEMBER_COMMAND, { hidden: true }).action(async () => {
-    const { serveAsMember } = await import('@headway/consumer/verify/members/member-process');
+    const { serveAsMember } = await import('@headway/consumer/verify-member');
     serveAsMember();
   });
 }
@@ -38,7 +38,7 @@ async function runVerify(_flags: unknown, command: Command): Promise<void> {
   const { createLogger, loadKafkaClient, loadVariables, parseSettings, terminalJson } = await import(
     '@headway/common'
   );
-  const { givenStream, reportTable, verify } = await import('@headway/consumer/verify/index');
+  const { givenStream, reportTable, verify } = await import('@headway/consumer/verify');
 
   const isEmbedded = topic === undefined && streamId === undefined;
   const variables = isEmbedded ? { LOG_LEVEL: process.env.LOG_LEVEL } : loadVariables(dotenv);

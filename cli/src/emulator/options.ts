@@ -1,5 +1,5 @@
 import { Secret, SettingsError, type Variables } from '@headway/common';
-import { readText } from '@headway/common/settings/dotenv';
+import { readText } from '@headway/common/dotenv';
 import type { EmulatorOptions } from '@headway/emulator';
 import { portNumber } from '../flags.ts';
 

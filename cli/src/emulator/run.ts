@@ -1,8 +1,7 @@
 import { once } from 'node:events';
 import { setFlagsFromString } from 'node:v8';
 import { createLogger, loadVariables, parseSettings, SettingsError } from '@headway/common';
-import { startServer } from '@headway/emulator/server';
-import { StreamingError } from '@headway/emulator/streams/errors';
+import { StreamingError, startServer } from '@headway/emulator/server';
 import { type EmulatorFlags, emulatorOptions } from './options.ts';
 
 /** Serves until the signal, then closes the data folder in good order. */

@@ -1,5 +1,5 @@
 // What the console draws and `/metrics` exports. Counters run from the emulator's start.
-import type { Member, Partition, Service, Stream } from '../streams/index.ts';
+import type { Consumer, Partition, Service, Stream } from '../streams/index.ts';
 
 export interface PartitionFigures {
   startOffset: number;
@@ -12,7 +12,7 @@ export interface PartitionFigures {
 
 export interface GroupFigures {
   name: string;
-  members: Member[];
+  members: Consumer[];
   /** Only where the group has a commit, a start or a member. `nextOffset` is its commit, as Kafka counts. */
   positions: { partition: number; nextOffset?: number; lag: number }[];
 }
@@ -40,12 +40,12 @@ function partitionFigures({
 }
 
 function groupFigures(
-  { groups, members: allMembers }: Service,
+  { groups, consumers }: Service,
   stream: Stream,
   name: string,
   partitions: PartitionFigures[],
 ): GroupFigures {
-  const members = allMembers.of(stream, name);
+  const members = consumers.of(stream, name);
   const owned = new Set(members.flatMap((member) => member.partitions));
   const positions = partitions.flatMap(({ startOffset, endOffset }, partition) => {
     const resumeOffset = groups.resumeOffset(stream, name, partition);

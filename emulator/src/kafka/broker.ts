@@ -1,6 +1,5 @@
 import type { Service } from '../streams/index.ts';
 import type { Api } from './api.ts';
-import type { Consumers } from './consumers.ts';
 import type { ProducerSequences } from './producer-sequences.ts';
 
 /** The one broker leads every partition, coordinates every group, and is the controller. */
@@ -10,7 +9,6 @@ export const NODE_ID = 0;
 export interface Broker {
   service: Service;
   apis: ReadonlyMap<number, Api>;
-  consumers: Consumers;
   sequences: ProducerSequences;
   authToken: string | undefined;
   hasExplainedIdempotence: boolean;

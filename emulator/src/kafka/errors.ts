@@ -1,6 +1,6 @@
 import { BadBatchError, type BadBatchReason, StorageError } from '../log/index.ts';
 import { type ErrorKind, InjectedError, StreamingError } from '../streams/errors.ts';
-import { MembershipRefusal, type MembershipRefusalReason } from '../streams/membership/index.ts';
+import { CoordinatorRefusal, type CoordinatorRefusalReason } from '../streams/index.ts';
 
 export const ErrorCode = {
   UNKNOWN_SERVER_ERROR: -1,
@@ -57,7 +57,8 @@ export class KafkaRefusal extends StreamingError {
   }
 }
 
-type Cause = Exclude<ErrorKind, 'injected'> | MembershipRefusalReason | `${BadBatchReason}-batch` | 'storage';
+type Cause =
+  Exclude<ErrorKind, 'injected'> | CoordinatorRefusalReason | `${BadBatchReason}-batch` | 'storage';
 export type ErrorNames = Partial<Record<Cause, ErrorName>>;
 
 const USUAL_NAMES: ErrorNames = {
@@ -111,7 +112,7 @@ export function failureOf(error: unknown, names: ErrorNames = {}): Failure {
 }
 
 function causeOf(error: unknown): Cause | undefined {
-  if (error instanceof MembershipRefusal) return error.reason;
+  if (error instanceof CoordinatorRefusal) return error.reason;
   if (error instanceof StreamingError && error.kind !== 'injected') return error.kind;
   if (error instanceof BadBatchError) return `${error.reason}-batch`;
   return error instanceof StorageError ? 'storage' : undefined;

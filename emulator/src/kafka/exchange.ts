@@ -1,6 +1,13 @@
 import { BadBatchError } from '../log/index.ts';
-import { notFound, type Service, type Stream, StreamingError, type Verdict } from '../streams/index.ts';
-import { type Group, MembershipRefusal } from '../streams/membership/index.ts';
+import {
+  CoordinatorRefusal,
+  type Group,
+  notFound,
+  type Service,
+  type Stream,
+  StreamingError,
+  type Verdict,
+} from '../streams/index.ts';
 import type { Api, Intent } from './api.ts';
 import { type Failure, failureOf } from './errors.ts';
 import type { Session } from './session.ts';
@@ -95,7 +102,7 @@ export class Exchange {
   }
 
   group(groupId: string): Group {
-    return this.session.broker.consumers.memberships.get(this.session.pool().id, groupId);
+    return this.service.coordinator.get(this.session.pool().id, groupId);
   }
 
   streamsReadBy(groupId: string): Stream[] {
@@ -109,7 +116,7 @@ export class Exchange {
 
   /** Explains the error in the log, and gives the client its terse form. */
   fail(error: unknown, stream?: Stream): Failure {
-    const isRoutine = error instanceof MembershipRefusal && error.reason === 'rebalancing';
+    const isRoutine = error instanceof CoordinatorRefusal && error.reason === 'rebalancing';
     if (!isRoutine) {
       this.service.refusals.note(explained(error), {
         via: 'kafka',

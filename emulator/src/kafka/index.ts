@@ -1,7 +1,6 @@
 import { type Service, StreamingError } from '../streams/index.ts';
 import { APIS } from './apis/index.ts';
 import type { Broker } from './broker.ts';
-import { Consumers } from './consumers.ts';
 import type { Certificates } from './network/certificates.ts';
 import { Connection } from './network/connection.ts';
 import { type Address, type Listener, listen, unmapped } from './network/listener.ts';
@@ -30,7 +29,6 @@ export async function startKafka(options: KafkaOptions): Promise<KafkaEndpoint> 
     service,
     authToken,
     apis: new Map(APIS.map((api) => [api.message.key, api])),
-    consumers: new Consumers(service),
     sequences: new ProducerSequences(),
     hasExplainedIdempotence: false,
   };
@@ -68,7 +66,7 @@ export async function startKafka(options: KafkaOptions): Promise<KafkaEndpoint> 
     externalPort: second?.port,
     async close() {
       await Promise.all([main.close(), second?.close()]);
-      broker.consumers.memberships.dissolveAll();
+      service.coordinator.dissolveAll();
       await Promise.all(serving);
     },
   };

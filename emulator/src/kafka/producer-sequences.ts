@@ -1,6 +1,6 @@
 import type { Batch, RecentBatch } from '../log/index.ts';
 import type { Partition } from '../streams/index.ts';
-import { KeyedQueue } from '../streams/queue.ts';
+import { KeyedQueue } from '../streams/keyed-queue.ts';
 import { KafkaRefusal } from './errors.ts';
 
 const SEQUENCE_MODULUS = 2 ** 31;

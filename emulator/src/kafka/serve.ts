@@ -1,8 +1,8 @@
 import { StreamingError } from '../streams/index.ts';
 import type { Api } from './api.ts';
+import { ApiVersions } from './apis/api-versions.ts';
 import { ErrorCode } from './errors.ts';
 import { Exchange } from './exchange.ts';
-import { ApiVersions } from './messages/session.ts';
 import { Replies } from './network/replies.ts';
 import type { Session } from './session.ts';
 import { frame } from './wire/frames.ts';

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { crc32c } from './crc.ts';
 import { type Place, readText, replaceText } from './disk/disk.ts';
 import { messageOf } from './errors.ts';
 import type { RecentBatch } from './producers.ts';
 import type { Start } from './segments/retention.ts';
 import type { SegmentSummary } from './segments/segment.ts';
-import { Turns } from './turns.ts';
 
 export const CHECKPOINT_FILE = 'checkpoint';
 /** About the most that recovery has to read of one log. */
@@ -30,7 +30,7 @@ export async function readCheckpoint({ path, disk, warn }: Place): Promise<Check
 export class CheckpointWriter {
   readonly #place: Place;
   readonly #current: () => Checkpoint;
-  readonly #turns = new Turns();
+  readonly #inTurn = pLimit(1);
   #newBytes = 0;
   #hasFailed = false;
   #inBackground: Promise<void> | undefined;
@@ -46,7 +46,7 @@ export class CheckpointWriter {
   }
 
   save(): Promise<void> {
-    return this.#turns.take(async () => {
+    return this.#inTurn(async () => {
       const { path, disk } = this.#place;
       const json = JSON.stringify(this.#current());
       this.#newBytes = 0;

@@ -1,10 +1,10 @@
 import { dirname, join, resolve } from 'node:path';
+import pLimit from 'p-limit';
 import { type Place, readText, replaceText } from './disk/disk.ts';
 import { StorageError } from './errors.ts';
 import { format, isFormatted, LOCK_FILE } from './format.ts';
 import { Ledger } from './ledger.ts';
 import { Log } from './log.ts';
-import { Turns } from './turns.ts';
 
 const LOGS = 'logs';
 const LEDGERS = 'ledgers';
@@ -18,8 +18,8 @@ export class DataFolder {
   readonly #unlock: () => Promise<void>;
   readonly #logs = new Map<string, Promise<Log>>();
   readonly #ledgers = new Map<string, Promise<Ledger<unknown>>>();
-  readonly #logTurns = new Turns(MAX_LOGS_AT_ONCE);
-  readonly #folderTurns = new Turns();
+  readonly #inLogTurn = pLimit(MAX_LOGS_AT_ONCE);
+  readonly #inFolderTurn = pLimit(1);
   #closing: Promise<void> | undefined;
 
   static async open(options: Place): Promise<DataFolder> {
@@ -54,7 +54,7 @@ export class DataFolder {
   /** A log has no files until its first append. */
   async openLog(name: string): Promise<Log> {
     const place = this.#placeOf(LOGS, name);
-    return openOnce(this.#logs, name, () => this.#logTurns.take(() => Log.open(place)));
+    return openOnce(this.#logs, name, () => this.#inLogTurn(() => Log.open(place)));
   }
 
   async openLedger<Tables>(name: string): Promise<Ledger<Tables>> {
@@ -71,7 +71,7 @@ export class DataFolder {
     const opening = this.#logs.get(name);
     this.#logs.delete(name);
     const abandoned = opening?.then((log) => log.abandon(error)).catch(() => {});
-    await this.#folderTurns.take(async () => {
+    await this.#inFolderTurn(async () => {
       await abandoned;
       await disk.remove(path);
       await disk.syncFolder(dirname(path));
@@ -82,7 +82,7 @@ export class DataFolder {
   keepFile(name: string, make: () => Promise<string>): Promise<{ path: string; text: string }> {
     const { disk } = this.#place;
     const path = join(this.#place.path, name);
-    return this.#folderTurns.take(async () => {
+    return this.#inFolderTurn(async () => {
       const kept = await readText(disk, path);
       const text = kept ?? (await make());
       if (kept === undefined) await replaceText(disk, path, text);
@@ -91,10 +91,10 @@ export class DataFolder {
   }
 
   close(): Promise<void> {
-    this.#closing ??= this.#folderTurns.take(async () => {
+    this.#closing ??= this.#inFolderTurn(async () => {
       const opened = await Promise.allSettled([...this.#ledgers.values(), ...this.#logs.values()]);
       const stores = opened.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
-      await Promise.all(stores.map((store) => this.#logTurns.take(() => store.close())));
+      await Promise.all(stores.map((store) => this.#inLogTurn(() => store.close())));
       await this.#place.disk.release(this.#place.path);
       await this.#unlock();
     });

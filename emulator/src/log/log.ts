@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { Batch } from './batches/header.ts';
 import { CheckpointWriter } from './checkpoint.ts';
 import type { Place } from './disk/disk.ts';
@@ -10,7 +11,6 @@ import { type Expiry, startAfter } from './segments/retention.ts';
 import type { StoredBatch } from './segments/segment.ts';
 import type { SegmentList } from './segments/segment-list.ts';
 import { firstRecordAt, highestTimestampMs, type TimedOffset } from './segments/time-search.ts';
-import { Turns } from './turns.ts';
 
 /** One partition's batches, in order of offset. */
 export class Log {
@@ -19,10 +19,8 @@ export class Log {
   readonly #producers: Producers;
   readonly #checkpoints: CheckpointWriter;
   /** Appends and expiry both change the list of segments, so they take turns. */
-  readonly #changes = new Turns();
-  readonly #appends = new GroupCommit<Append, number>((appends) =>
-    this.#changes.take(() => this.#write(appends)),
-  );
+  readonly #inTurn = pLimit(1);
+  readonly #appends = new GroupCommit<Append, number>((appends) => this.#inTurn(() => this.#write(appends)));
   /** At the edge of retention every read brings one, so they share a checkpoint as appends share a sync. */
   readonly #expiries = new GroupCommit<Expiry, void>(async (expiries) => {
     await this.#expire(expiries);
@@ -149,7 +147,7 @@ export class Log {
 
   async #expire(expiries: Expiry[]): Promise<void> {
     const { startOffset } = this;
-    await this.#changes.take(async () => {
+    await this.#inTurn(async () => {
       let { all, start } = this.#segments;
       for (const expiry of expiries) start = await startAfter(all, start, expiry);
       if (start.offset > startOffset) await this.#segments.moveStart(start);

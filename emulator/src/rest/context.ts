@@ -1,6 +1,5 @@
 import type { FastifyRequest } from 'fastify';
 import type { CursorSeal } from '../streams/cursors/cursor.ts';
-import type { GroupReader } from '../streams/cursors/group-reader.ts';
 import type { Service } from '../streams/service.ts';
 import type { Admit } from './admission.ts';
 
@@ -11,7 +10,6 @@ export interface RestContext {
   service: Service;
   admit: Admit;
   cursors: CursorSeal;
-  groupReader: GroupReader;
   /** Where Kafka is, for a client that reached REST by this name. An IPv6 address is in brackets. */
   bootstrapServers(httpHostname: string): string;
 }

@@ -1,6 +1,5 @@
 import type { FastifyInstance } from 'fastify';
 import { CursorSeal } from '../streams/cursors/cursor.ts';
-import { GroupReader } from '../streams/cursors/group-reader.ts';
 import { harnessRoutes } from './admin/harnesses.ts';
 import { poolRoutes } from './admin/pools.ts';
 import { streamRoutes } from './admin/streams.ts';
@@ -31,10 +30,9 @@ export function registerRest(
   { service, bootstrapServers }: Pick<RestContext, 'service' | 'bootstrapServers'>,
 ): void {
   const cursors = new CursorSeal(service.cursorKey, service.clock);
-  const groupReader = new GroupReader(service);
   app.register(
     async (api) => {
-      const context = { service, bootstrapServers, cursors, groupReader, admit: admission(api, service) };
+      const context = { service, bootstrapServers, cursors, admit: admission(api, service) };
       for (const addRoutes of ROUTES) addRoutes(api, context);
     },
     { prefix: API_ROOT },

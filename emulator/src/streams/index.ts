@@ -7,13 +7,15 @@ export type { ChangeOptions, CreateOptions, Outcome } from './catalog/collection
 export { parseStreamSpec, type StreamSpec } from './catalog/fixtures.ts';
 export * from './catalog/resources.ts';
 export * from './errors.ts';
-export type { Member } from './groups/members.ts';
+export type { Head } from './extensions/heads.ts';
+export type { SettingsObject } from './extensions/settings.ts';
+export type { Consumer } from './groups/consumers.ts';
+export type { Group } from './groups/kafka/group.ts';
+export { CoordinatorRefusal, type CoordinatorRefusalReason } from './groups/kafka/refusal.ts';
 export { offsetAt, type Position } from './groups/positions.ts';
 export * from './limits.ts';
 export type { Partition } from './messages/partition.ts';
 export type { Message, PutEntry } from './messages/routing.ts';
 export { parsed } from './parsed.ts';
 export { openService, type Service } from './service.ts';
-export type { Head } from './settings/heads.ts';
-export type { SettingsObject } from './settings/settings.ts';
 export type { Attempt, Commit, FailureReason } from './stored.ts';

@@ -11,16 +11,18 @@ import { Pools } from './catalog/pools.ts';
 import { Streams } from './catalog/streams.ts';
 import { Clock } from './clock.ts';
 import type { Events } from './events.ts';
+import { Deliveries } from './extensions/deliveries.ts';
+import { Heads } from './extensions/heads.ts';
+import { IdempotentPuts } from './extensions/idempotent-puts.ts';
+import { Consumers } from './groups/consumers.ts';
 import { Groups } from './groups/groups.ts';
-import { Members } from './groups/members.ts';
+import { Assignments } from './groups/kafka/assignments.ts';
+import { GroupReader } from './groups/rest/group-reader.ts';
 import { LIMITS, type Profile } from './limits.ts';
 import type { PartitionRules } from './messages/partition.ts';
 import { Partitions } from './messages/partitions.ts';
 import { Puts } from './messages/puts.ts';
 import { Writer } from './messages/writer.ts';
-import { Deliveries } from './settings/deliveries.ts';
-import { Heads } from './settings/heads.ts';
-import { IdempotentPuts } from './settings/idempotent-puts.ts';
 import type { CatalogTables, ExtensionTables, GroupTables } from './stored.ts';
 
 export interface PartsOptions {
@@ -67,7 +69,7 @@ export async function assembleParts({ folder, profile, logger, realNowMs = Date.
   const puts = new Puts(writer, idempotentPuts, events);
   const heads = new Heads(ledgers.extensions, partitions, clock, events);
 
-  const members = new Members();
+  const consumers = new Consumers();
   const deliveries = new Deliveries(ledgers.extensions, clock, events);
   const groups: Groups = new Groups(ledgers.groups, {
     limits,
@@ -75,13 +77,17 @@ export async function assembleParts({ folder, profile, logger, realNowMs = Date.
     events,
     faults,
     partitions,
-    members,
+    consumers,
     deliveries,
   });
+
+  const groupParts = { limits, clock, events, refusals, catalog, partitions, groups, consumers, deliveries };
+  const groupReader = new GroupReader(groupParts);
+  const assignments = new Assignments(groupParts);
 
   return {
     ...{ ledgers, limits, logger, events, clock, faults, buckets, refusals, gate },
     ...{ catalog, pools, streams, harnesses, partitions, writer, idempotentPuts, puts, heads },
-    ...{ groups, members, deliveries },
+    ...{ groups, consumers, deliveries, groupReader, assignments, coordinator: assignments.coordinator },
   };
 }

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
+import pLimit from 'p-limit';
 import type { Draft } from './catalog/catalog.ts';
 import { ensureStream, type StreamSpec } from './catalog/fixtures.ts';
 import { DEFAULT_COMPARTMENT_ID, type Stream } from './catalog/resources.ts';
+import { Settings } from './extensions/settings.ts';
 import { assembleParts, type Parts, type PartsOptions } from './parts.ts';
-import { Queue } from './queue.ts';
-import { Settings } from './settings/settings.ts';
 import { tidyStream, upkeep } from './upkeep.ts';
 
 const UPKEEP_EVERY_MS = 5000;
@@ -43,10 +43,10 @@ export async function openService(options: ServiceOptions): Promise<Service> {
   await createFixtures();
 
   // Upkeep, clock moves and resets take turns.
-  const turns = new Queue();
+  const inTurn = pLimit(1);
   let isClosed = false;
   const timer = setTimeout(async () => {
-    await turns.run(() => upkeep(parts));
+    await inTurn(() => upkeep(parts));
     if (!isClosed) timer.refresh();
   }, UPKEEP_EVERY_MS).unref();
   await upkeep(parts);
@@ -58,13 +58,13 @@ export async function openService(options: ServiceOptions): Promise<Service> {
     ensureStream: (spec) => ensureStream(parts, spec),
 
     advanceClock: (advanceMs) =>
-      turns.run(async () => {
+      inTurn(async () => {
         await clock.advance(advanceMs);
         await upkeep(parts);
       }),
 
     reset: () =>
-      turns.run(async () => {
+      inTurn(async () => {
         await catalog.change((draft) => {
           for (const table of [
             'pools',
@@ -89,7 +89,7 @@ export async function openService(options: ServiceOptions): Promise<Service> {
     close: () => {
       isClosed = true;
       clearTimeout(timer);
-      return turns.run(async () => {});
+      return inTurn(async () => {});
     },
   };
 }

@@ -4,8 +4,8 @@ import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
+import { temporaryFolder } from '../../../testing/folder.ts';
 import { controlForTest } from '../control/support/control.ts';
-import { temporaryFolder } from '../support/service.ts';
 import { cellsOf, eventually, press, submitDialog, useBrowser } from './support/browser.ts';
 
 const open = useBrowser();
@@ -39,7 +39,7 @@ test('the copied settings are the ready .env, and commands that kcat runs', asyn
     return page.evaluate(() => navigator.clipboard.readText());
   };
   expect(await copy('.env')).toBe((await control('GET', 'env?pool=pool')).body);
-  const { stdout } = await promisify(exec)(await copy('kcat'), { cwd: await temporaryFolder() });
+  const { stdout } = await promisify(exec)(await copy('kcat'), { cwd: temporaryFolder() });
   expect(stdout).toBe('hello\n');
 });
 

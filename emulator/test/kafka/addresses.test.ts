@@ -1,11 +1,11 @@
 import { X509Certificate } from 'node:crypto';
 import { connect } from 'node:tls';
 import { expect, test } from 'vitest';
+import { startRelay } from '../../../testing/relay.ts';
 import { openCertificates } from '../../src/kafka/index.ts';
 import { openTestService } from '../support/service.ts';
 import { startEndpoint } from './support/broker.ts';
 import { kafkajs, send } from './support/clients.ts';
-import { startRelay } from './support/relay.ts';
 
 async function advertisedTo(client) {
   const [{ host, port }] = (await (await client.admin()).describeCluster()).brokers;

@@ -1,7 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { Fetch, Produce } from '../../src/kafka/messages/records.ts';
-import { ApiVersions } from '../../src/kafka/messages/session.ts';
+import { ApiVersions } from '../../src/kafka/apis/api-versions.ts';
+import { Fetch } from '../../src/kafka/apis/fetch.ts';
+import { Produce } from '../../src/kafka/apis/produce.ts';
 import { MAX_INFLATED_BYTES } from '../../src/log/index.ts';
 import { eventually, storedValues } from './support/broker.ts';
 import {

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { Fetch } from '../../src/kafka/apis/fetch.ts';
 import { APIS } from '../../src/kafka/apis/index.ts';
-import { Fetch, Produce } from '../../src/kafka/messages/records.ts';
+import { Produce } from '../../src/kafka/apis/produce.ts';
 import { FrameSplitter, frame } from '../../src/kafka/wire/frames.ts';
 import { MalformedRequestError, Reader } from '../../src/kafka/wire/reader.ts';
 import { array, int32, int64 } from '../../src/kafka/wire/types.ts';

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { Fetch } from '../../src/kafka/messages/records.ts';
+import { Fetch } from '../../src/kafka/apis/fetch.ts';
 import { startBroker, storedValues, TOPIC } from './support/broker.ts';
 import { fetchRequest, startRaw } from './support/raw-client.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Produce } from '../../src/kafka/messages/records.ts';
+import { Produce } from '../../src/kafka/apis/produce.ts';
 import { eventually, readOverRest, startBroker, storedValues, TOPIC } from './support/broker.ts';
 import {
   collect,

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { OffsetCommit, OffsetFetch } from '../../src/kafka/messages/groups.ts';
+import { OffsetCommit } from '../../src/kafka/apis/offset-commit.ts';
+import { OffsetFetch } from '../../src/kafka/apis/offset-fetch.ts';
 import { call, eventually, startBroker, TOPIC } from './support/broker.ts';
 import { collect, confluent, FROM_START, kafkajs, outsider, refusalOf, send } from './support/clients.ts';
 import { startRaw } from './support/raw-client.ts';

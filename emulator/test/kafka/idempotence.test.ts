@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { temporaryFolder } from '../support/service.ts';
+import { temporaryFolder } from '../../../testing/folder.ts';
 import { startBroker, storedValues } from './support/broker.ts';
 import { confluent, kafkajs } from './support/clients.ts';
 import { batchOf, resealed, startRaw } from './support/raw-client.ts';
@@ -44,7 +44,7 @@ test('sequences wrap at 2^31', async () => {
 });
 
 test('a batch that is repeated after a restart is still stored once', async () => {
-  const dataDir = await temporaryFolder();
+  const dataDir = temporaryFolder();
   const before = await startRaw({ dataDir });
   await before.raw.produce(sequenced(0, 0, 'a'));
   await before.emulator.close();

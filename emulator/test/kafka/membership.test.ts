@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { Memberships } from '../../src/streams/membership/index.ts';
+import { Coordinator } from '../../src/streams/groups/kafka/coordinator.ts';
 
 const SESSION_MS = 10_000;
 const REBALANCE_MS = 60_000;
@@ -9,32 +9,34 @@ afterEach(() => void vi.useRealTimers());
 
 function newGroup() {
   const departures = [];
-  const memberships = new Memberships('oci', () => ({
+  const coordinator = new Coordinator('oci', () => ({
     departed: (_, why) => departures.push(why),
     assigned() {},
   }));
-  const application = ({ protocols = ['range'], topics = 'events', ...overrides } = {}) => ({
+  const joinRequest = ({ protocols = ['range'], topics = 'events', ...overrides } = {}) => ({
     ...{ memberId: '', instanceId: null, clientId: 'client', clientHost: '::1', protocolType: 'consumer' },
     ...{ sessionTimeoutMs: SESSION_MS, rebalanceTimeoutMs: REBALANCE_MS },
     protocols: protocols.map((name) => ({ name, metadata: Buffer.from(topics) })),
     ...overrides,
   });
-  const group = memberships.openTo(application(), 'pool', 'group');
+  const group = coordinator.openTo(joinRequest(), 'pool', 'group');
   const join = async (overrides) => ({
     instanceId: overrides?.instanceId ?? null,
-    ...(await group.join(application(overrides))),
+    ...(await group.join(joinRequest(overrides))),
   });
 
   /** Has them join together. Each is assigned its own place in the list. */
-  async function settle(...applications) {
-    const joining = Promise.all(applications.map(join));
+  async function settle(...joinRequests) {
+    const joining = Promise.all(joinRequests.map(join));
     await vi.advanceTimersByTimeAsync(100);
     const members = await joining;
-    const assignments = new Map(members.map(({ memberId }, place) => [memberId, Buffer.of(place)]));
+    const assignments = new Map(
+      members.map(({ memberId }, place) => [memberId, { bytes: Buffer.of(place) }]),
+    );
     await Promise.all(members.map((member) => group.sync(member, assignments)));
     return members;
   }
-  return { memberships, group, application, join, settle, departures };
+  return { coordinator, group, joinRequest, join, settle, departures };
 }
 
 function reasonOf(action) {
@@ -62,12 +64,12 @@ test('members that start together share a generation, with the protocol that mos
   ]);
 });
 
-test('an applicant with no protocol in common, or too short a session, is refused and disturbs nobody', async () => {
-  const { memberships, group, application, join, settle } = newGroup();
+test('a new member with no protocol in common, or too short a session, is refused and disturbs nobody', async () => {
+  const { coordinator, group, joinRequest, join, settle } = newGroup();
   await settle({});
   expect(await reasonOf(() => join({ protocols: ['other'] }))).toBe('inconsistent-protocol');
-  const hasty = application({ sessionTimeoutMs: 5999 });
-  expect(await reasonOf(() => memberships.openTo(hasty, 'pool', 'group'))).toBe('invalid-session-timeout');
+  const hasty = joinRequest({ sessionTimeoutMs: 5999 });
+  expect(await reasonOf(() => coordinator.openTo(hasty, 'pool', 'group'))).toBe('invalid-session-timeout');
   expect(group.state).toBe('Stable');
 });
 
@@ -133,18 +135,18 @@ test("a static leader's successor takes its assignment and fences it", async () 
   const [old] = await settle({ instanceId: 'a' }, { instanceId: 'b' });
   const successor = await join({ instanceId: 'a' });
   expect(successor).toMatchObject({ generation: 1, leaderId: old.memberId, members: [] });
-  expect(await group.sync(successor, new Map())).toEqual(Buffer.of(0));
+  expect(await group.sync(successor, new Map())).toEqual({ bytes: Buffer.of(0) });
   expect(await reasonOf(() => group.heartbeat(old))).toBe('fenced-instance');
 });
 
-test('a group is forgotten once its last member has left and its invitations have lapsed', async () => {
-  const { memberships, group, application, settle } = newGroup();
+test('a group is forgotten once its last member has left and its pending ids have lapsed', async () => {
+  const { coordinator, group, joinRequest, settle } = newGroup();
   const [member] = await settle({});
-  group.invite(application());
+  group.addPending(joinRequest());
   group.leave(member);
-  memberships.forgetDeserted();
-  expect([group.state, memberships.in('pool').size]).toEqual(['Empty', 1]);
+  coordinator.forgetDeserted();
+  expect([group.state, coordinator.in('pool').size]).toEqual(['Empty', 1]);
   await vi.advanceTimersByTimeAsync(SESSION_MS + 1);
-  memberships.forgetDeserted();
-  expect([memberships.in('pool').size, vi.getTimerCount()]).toEqual([0, 0]);
+  coordinator.forgetDeserted();
+  expect([coordinator.in('pool').size, vi.getTimerCount()]).toEqual([0, 0]);
 });

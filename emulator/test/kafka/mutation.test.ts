@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { startRelay } from '../../../testing/relay.ts';
 import { APIS } from '../../src/kafka/apis/index.ts';
 import { FrameSplitter, frame } from '../../src/kafka/wire/frames.ts';
 import { readRequest, requestHeader } from '../../src/kafka/wire/message.ts';
@@ -9,7 +10,6 @@ import { MalformedRequestError, Reader } from '../../src/kafka/wire/reader.ts';
 import { eventually, startBroker, startEndpoint, TOPIC } from './support/broker.ts';
 import { collect, confluent, kafkajs, send } from './support/clients.ts';
 import { batchOf, connectRaw } from './support/raw-client.ts';
-import { startRelay } from './support/relay.ts';
 
 const SEED = 4;
 const MAX_GROWTH_BYTES = 256 * 1024 * 1024;

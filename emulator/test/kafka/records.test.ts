@@ -1,7 +1,8 @@
 import { CompressionTypes } from 'kafkajs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Fetch, Produce } from '../../src/kafka/messages/records.ts';
-import { ApiVersions } from '../../src/kafka/messages/session.ts';
+import { ApiVersions } from '../../src/kafka/apis/api-versions.ts';
+import { Fetch } from '../../src/kafka/apis/fetch.ts';
+import { Produce } from '../../src/kafka/apis/produce.ts';
 import { decodeBatch, Log } from '../../src/log/index.ts';
 import { eventually, startBroker, storedValues, TOPIC } from './support/broker.ts';
 import { collect, confluent, FROM_START, kafkajs, send } from './support/clients.ts';

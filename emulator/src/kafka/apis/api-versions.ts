@@ -1,6 +1,21 @@
 import { api } from '../api.ts';
-import { InitProducerId } from '../messages/records.ts';
-import { ApiVersions } from '../messages/session.ts';
+import { message } from '../wire/message.ts';
+import { errorCode, throttleTimeMs } from '../wire/shared-fields.ts';
+import { int16, list, string } from '../wire/types.ts';
+import { InitProducerId } from './init-producer-id.ts';
+
+export const ApiVersions = message({
+  name: 'ApiVersions',
+  key: 18,
+  versions: [0, 4],
+  flexibleSince: 3,
+  request: { softwareName: string.since(3), softwareVersion: string.since(3) },
+  response: {
+    errorCode,
+    apis: list({ key: int16, firstVersion: int16, lastVersion: int16 }),
+    throttleTimeMs: throttleTimeMs.since(1),
+  },
+});
 
 /** Lists the registered APIs. */
 export const apiVersions = api(ApiVersions, {

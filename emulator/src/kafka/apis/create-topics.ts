@@ -2,10 +2,61 @@ import { api } from '../api.ts';
 import { NODE_ID } from '../broker.ts';
 import { KafkaRefusal } from '../errors.ts';
 import type { Exchange } from '../exchange.ts';
-import { CreateTopics } from '../messages/topics.ts';
 import { retentionInHoursOf, topicConfigs } from '../topic-configs.ts';
 import { topicIdOf } from '../topics.ts';
 import type { RequestOf } from '../wire/message.ts';
+import { message } from '../wire/message.ts';
+import { errorCode, errorMessage, throttleTimeMs } from '../wire/shared-fields.ts';
+import {
+  array,
+  boolean,
+  int8,
+  int16,
+  int32,
+  list,
+  NO_UUID,
+  nullableString,
+  string,
+  uuid,
+} from '../wire/types.ts';
+
+export const CreateTopics = message({
+  name: 'CreateTopics',
+  key: 19,
+  versions: [0, 7],
+  flexibleSince: 5,
+  request: {
+    topics: list({
+      name: string,
+      partitionCount: int32,
+      replicationFactor: int16,
+      assignments: list({ index: int32, brokerIds: array(int32) }),
+      configs: list({ name: string, value: nullableString }),
+    }),
+    timeoutMs: int32,
+    validateOnly: boolean.since(1),
+  },
+  response: {
+    throttleTimeMs: throttleTimeMs.since(2),
+    topics: list({
+      name: string,
+      id: uuid.since(7).or(NO_UUID),
+      errorCode,
+      errorMessage: errorMessage.since(1),
+      partitionCount: int32.since(5).or(-1),
+      replicationFactor: int16.since(5).or(-1),
+      configs: list({
+        name: string,
+        value: nullableString,
+        readOnly: boolean,
+        source: int8,
+        isSensitive: boolean.or(false),
+      })
+        .since(5)
+        .or([]),
+    }),
+  },
+});
 
 type NewTopic = RequestOf<typeof CreateTopics>['topics'][number];
 

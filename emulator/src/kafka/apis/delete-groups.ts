@@ -1,7 +1,18 @@
 import { api } from '../api.ts';
 import { COORDINATOR_ERRORS, KafkaRefusal } from '../errors.ts';
 import type { Exchange } from '../exchange.ts';
-import { DeleteGroups } from '../messages/groups.ts';
+import { message } from '../wire/message.ts';
+import { errorCode, throttleTimeMs } from '../wire/shared-fields.ts';
+import { array, list, string } from '../wire/types.ts';
+
+export const DeleteGroups = message({
+  name: 'DeleteGroups',
+  key: 42,
+  versions: [0, 2],
+  flexibleSince: 2,
+  request: { groupIds: array(string) },
+  response: { throttleTimeMs, groups: list({ groupId: string, errorCode }) },
+});
 
 /** Forgets a group's offsets on every stream of the pool, provided that it has no members on either protocol. */
 export const deleteGroups = api(DeleteGroups, {
@@ -16,11 +27,11 @@ export const deleteGroups = api(DeleteGroups, {
 });
 
 async function remove(groupId: string, exchange: Exchange): Promise<undefined> {
-  const { groups, members } = exchange.service;
+  const { groups, consumers } = exchange.service;
   const streams = exchange.streamsReadBy(groupId);
   if (
     exchange.group(groupId).state !== 'Empty' ||
-    streams.some((stream) => members.of(stream, groupId).length > 0)
+    streams.some((stream) => consumers.of(stream, groupId).length > 0)
   ) {
     throw new KafkaRefusal('NON_EMPTY_GROUP', `The group "${groupId}" has members, so it cannot be deleted.`);
   }

@@ -1,15 +1,32 @@
 import { api } from '../api.ts';
-import { DeleteTopics } from '../messages/topics.ts';
 import { topicWithId, unknownTopicId } from '../topics.ts';
 import type { RequestOf } from '../wire/message.ts';
-import { NO_UUID } from '../wire/types.ts';
+import { message } from '../wire/message.ts';
+import { errorCode, errorMessage, throttleTimeMs } from '../wire/shared-fields.ts';
+import { array, int32, list, NO_UUID, nullableString, string, uuid } from '../wire/types.ts';
+
+export const DeleteTopics = message({
+  name: 'DeleteTopics',
+  key: 20,
+  versions: [0, 6],
+  flexibleSince: 4,
+  request: {
+    topics: list({ name: nullableString, id: uuid }).since(6),
+    names: array(string).until(5),
+    timeoutMs: int32,
+  },
+  response: {
+    throttleTimeMs: throttleTimeMs.since(1),
+    topics: list({ name: nullableString, id: uuid.since(6), errorCode, errorMessage: errorMessage.since(5) }),
+  },
+});
 
 /** Deletes streams, by name or, from version 6, by topic id. */
 export const deleteTopics = api(DeleteTopics, {
-  intent: (request) => ({ operation: 'admin', topics: doomedBy(request) }),
+  intent: (request) => ({ operation: 'admin', topics: topicsOf(request) }),
   async handle(request, exchange) {
     const topics = [];
-    for (const topic of doomedBy(request)) {
+    for (const topic of topicsOf(request)) {
       const name = topic.name ?? topicWithId(exchange.session, topic.id)?.name ?? null;
       const failure =
         name === null
@@ -24,6 +41,6 @@ export const deleteTopics = api(DeleteTopics, {
   },
 });
 
-function doomedBy({ topics, names }: RequestOf<typeof DeleteTopics>) {
+function topicsOf({ topics, names }: RequestOf<typeof DeleteTopics>) {
   return [...topics, ...names.map((name) => ({ name, id: NO_UUID }))];
 }

@@ -2,8 +2,42 @@ import { api } from '../api.ts';
 import { NODE_ID } from '../broker.ts';
 import { KafkaRefusal } from '../errors.ts';
 import type { Exchange } from '../exchange.ts';
-import { DescribeConfigs } from '../messages/topics.ts';
 import { CONFIG_SOURCE, configs, topicConfigs } from '../topic-configs.ts';
+import { message } from '../wire/message.ts';
+import { errorCode, errorMessage, throttleTimeMs } from '../wire/shared-fields.ts';
+import { boolean, int8, list, nullableArray, nullableString, string } from '../wire/types.ts';
+
+export const DescribeConfigs = message({
+  name: 'DescribeConfigs',
+  key: 32,
+  versions: [0, 4],
+  flexibleSince: 4,
+  request: {
+    resources: list({ type: int8, name: string, keys: nullableArray(string) }),
+    includeSynonyms: boolean.since(1),
+    includeDocumentation: boolean.since(3),
+  },
+  response: {
+    throttleTimeMs,
+    resources: list({
+      errorCode,
+      errorMessage,
+      type: int8,
+      name: string,
+      configs: list({
+        name: string,
+        value: nullableString,
+        readOnly: boolean,
+        isDefault: boolean.until(0).or(false),
+        source: int8.since(1),
+        isSensitive: boolean.or(false),
+        synonyms: list({ name: string, value: nullableString, source: int8 }).since(1).or([]),
+        type: int8.since(3).or(0),
+        documentation: nullableString.since(3).or(null),
+      }).or([]),
+    }),
+  },
+});
 
 const TOPIC = 2;
 const BROKER = 4;

@@ -1,7 +1,35 @@
 import { api } from '../api.ts';
 import type { Exchange } from '../exchange.ts';
-import { DescribeGroups } from '../messages/groups.ts';
-import { NO_BYTES } from '../wire/types.ts';
+import { message } from '../wire/message.ts';
+import { authorizedOperations, errorCode, throttleTimeMs } from '../wire/shared-fields.ts';
+import { array, boolean, bytes, list, NO_BYTES, nullableString, string } from '../wire/types.ts';
+
+export const DescribeGroups = message({
+  name: 'DescribeGroups',
+  key: 15,
+  versions: [0, 5],
+  flexibleSince: 5,
+  request: { groupIds: array(string), includeAuthorizedOperations: boolean.since(3) },
+  response: {
+    throttleTimeMs: throttleTimeMs.since(1),
+    groups: list({
+      errorCode,
+      groupId: string,
+      state: string.or(''),
+      protocolType: string.or(''),
+      protocol: string.or(''),
+      members: list({
+        memberId: string,
+        instanceId: nullableString.since(4),
+        clientId: string,
+        clientHost: string,
+        metadata: bytes,
+        assignment: bytes,
+      }).or([]),
+      authorizedOperations: authorizedOperations.since(3),
+    }),
+  },
+});
 
 /** A group's state and members. As in Kafka, one that does not exist is "Dead", which is not an error. */
 export const describeGroups = api(DescribeGroups, {
@@ -21,11 +49,11 @@ function describe(groupId: string, exchange: Exchange) {
   if (state === 'Empty' && exchange.streamsReadBy(groupId).length === 0) return { state: 'Dead' };
   const isStable = state === 'Stable';
   const members = roster.members.map((member) => ({
-    ...member.application,
+    ...member.joinRequest,
     memberId: member.id,
-    clientHost: `/${member.application.clientHost}`,
+    clientHost: `/${member.joinRequest.clientHost}`,
     metadata: (isStable && member.metadataFor(protocol)) || NO_BYTES,
-    assignment: isStable ? member.assignment : NO_BYTES,
+    assignment: isStable ? member.assignment.bytes : NO_BYTES,
   }));
   return { state, protocolType, protocol: isStable ? protocol : '', members };
 }

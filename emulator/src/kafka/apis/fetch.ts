@@ -2,11 +2,73 @@ import { api } from '../api.ts';
 import { ErrorCode } from '../errors.ts';
 import type { Exchange } from '../exchange.ts';
 import { Gathering, Share } from '../fetch-gathering.ts';
-import { Fetch } from '../messages/records.ts';
 import type { Session } from '../session.ts';
 import { topicWithId } from '../topics.ts';
 import type { RequestOf } from '../wire/message.ts';
-import { NO_UUID } from '../wire/types.ts';
+import { message } from '../wire/message.ts';
+import { errorCode, throttleTimeMs } from '../wire/shared-fields.ts';
+import {
+  array,
+  int8,
+  int32,
+  int64,
+  list,
+  NO_UUID,
+  nullableArray,
+  records,
+  string,
+  struct,
+  uuid,
+} from '../wire/types.ts';
+
+const fetchedTopic = { name: string.until(12), id: uuid.since(13).or(NO_UUID) };
+
+export const Fetch = message({
+  name: 'Fetch',
+  key: 1,
+  versions: [4, 13],
+  flexibleSince: 12,
+  request: {
+    replicaId: int32,
+    maxWaitMs: int32,
+    minBytes: int32,
+    maxBytes: int32,
+    isolationLevel: int8,
+    sessionId: int32.since(7),
+    sessionEpoch: int32.since(7).or(-1),
+    topics: list({
+      ...fetchedTopic,
+      partitions: list({
+        index: int32,
+        currentLeaderEpoch: int32.since(9).or(-1),
+        offset: int64,
+        lastFetchedEpoch: int32.since(12).or(-1),
+        logStartOffset: int64.since(5).or(-1),
+        maxBytes: int32,
+      }),
+    }),
+    forgottenTopics: list({ ...fetchedTopic, partitions: array(int32) }).since(7),
+    rackId: string.since(11),
+  },
+  response: {
+    throttleTimeMs,
+    errorCode: errorCode.since(7),
+    sessionId: int32.since(7).or(0),
+    topics: list({
+      ...fetchedTopic,
+      partitions: list({
+        index: int32,
+        errorCode,
+        highWatermark: int64.or(-1),
+        lastStableOffset: int64.or(-1),
+        logStartOffset: int64.since(5).or(-1),
+        abortedTransactions: nullableArray(struct({ producerId: int64, firstOffset: int64 })).or([]),
+        preferredReadReplica: int32.since(11).or(-1),
+        records,
+      }),
+    }),
+  },
+});
 
 /**
  * Reads batches, waiting for a write if there are too few. Fetch sessions are declined, so each request lists
@@ -51,7 +113,7 @@ async function logDelivery(share: Share, exchange: Exchange): Promise<void> {
   if (!partition || share.failure || session.connection.isEnded) return;
   const { stream } = partition;
   const clientId = header.clientId ?? '';
-  const fetcher = session.broker.consumers.fetcherOf(session, {
+  const fetcher = service.assignments.fetcherOf(session, {
     clientId,
     stream,
     index,

@@ -1,7 +1,33 @@
 import { api } from '../api.ts';
 import { NODE_ID } from '../broker.ts';
-import { FindCoordinator } from '../messages/membership.ts';
 import { noTransactions } from '../unsupported.ts';
+import { message } from '../wire/message.ts';
+import { errorCode, errorMessage, throttleTimeMs } from '../wire/shared-fields.ts';
+import { array, int8, int32, list, string } from '../wire/types.ts';
+
+export const FindCoordinator = message({
+  name: 'FindCoordinator',
+  key: 10,
+  versions: [0, 4],
+  flexibleSince: 3,
+  request: { key: string.until(3), keyType: int8.since(1), keys: array(string).since(4) },
+  response: {
+    throttleTimeMs: throttleTimeMs.since(1),
+    errorCode: errorCode.until(3),
+    errorMessage: errorMessage.since(1).until(3),
+    nodeId: int32.until(3),
+    host: string.until(3),
+    port: int32.until(3),
+    coordinators: list({
+      key: string,
+      nodeId: int32,
+      host: string,
+      port: int32,
+      errorCode,
+      errorMessage,
+    }).since(4),
+  },
+});
 
 const GROUP = 0;
 

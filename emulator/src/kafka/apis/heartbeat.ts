@@ -1,7 +1,17 @@
 import { api } from '../api.ts';
-import { memberIntent } from '../consumers.ts';
 import { COORDINATOR_ERRORS } from '../errors.ts';
-import { Heartbeat } from '../messages/membership.ts';
+import { memberIntent } from '../member-intent.ts';
+import { message } from '../wire/message.ts';
+import { claim, errorCode, throttleTimeMs } from '../wire/shared-fields.ts';
+
+export const Heartbeat = message({
+  name: 'Heartbeat',
+  key: 12,
+  versions: [0, 4],
+  flexibleSince: 4,
+  request: claim,
+  response: { throttleTimeMs: throttleTimeMs.since(1), errorCode },
+});
 
 /** Keeps a member's session alive. Its error is how a member learns of a rebalance. */
 export const heartbeat = api(Heartbeat, {
@@ -10,10 +20,10 @@ export const heartbeat = api(Heartbeat, {
   handle: (request, exchange) =>
     exchange.attempt(async () => {
       const member = exchange.group(request.groupId).heartbeat(request);
-      await exchange.session.broker.consumers.markInUse(
+      await exchange.service.assignments.markInUse(
+        exchange.session.pool().id,
         request.groupId,
-        member.application,
-        exchange.session,
+        member.joinRequest,
       );
       return {};
     }),

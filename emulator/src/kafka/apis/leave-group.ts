@@ -1,6 +1,25 @@
 import { api } from '../api.ts';
-import { memberIntent } from '../consumers.ts';
-import { LeaveGroup } from '../messages/membership.ts';
+import { memberIntent } from '../member-intent.ts';
+import { message } from '../wire/message.ts';
+import { errorCode, throttleTimeMs } from '../wire/shared-fields.ts';
+import { list, nullableString, string } from '../wire/types.ts';
+
+export const LeaveGroup = message({
+  name: 'LeaveGroup',
+  key: 13,
+  versions: [0, 4],
+  flexibleSince: 4,
+  request: {
+    groupId: string,
+    memberId: string.until(2),
+    members: list({ memberId: string, instanceId: nullableString }).since(3),
+  },
+  response: {
+    throttleTimeMs: throttleTimeMs.since(1),
+    errorCode,
+    members: list({ memberId: string, instanceId: nullableString, errorCode }).since(3).or([]),
+  },
+});
 
 /** Starts a rebalance without waiting for a session to run out. From version 3, for several members at once. */
 export const leaveGroup = api(LeaveGroup, {

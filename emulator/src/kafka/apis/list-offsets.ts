@@ -1,7 +1,37 @@
 import { LEADER_EPOCH } from '../../log/index.ts';
 import type { Partition } from '../../streams/index.ts';
 import { api } from '../api.ts';
-import { ListOffsets } from '../messages/records.ts';
+import { message } from '../wire/message.ts';
+import { errorCode, throttleTimeMs } from '../wire/shared-fields.ts';
+import { int8, int32, int64, list, string } from '../wire/types.ts';
+
+export const ListOffsets = message({
+  name: 'ListOffsets',
+  key: 2,
+  versions: [1, 7],
+  flexibleSince: 6,
+  request: {
+    replicaId: int32,
+    isolationLevel: int8.since(2),
+    topics: list({
+      name: string,
+      partitions: list({ index: int32, currentLeaderEpoch: int32.since(4).or(-1), timestamp: int64 }),
+    }),
+  },
+  response: {
+    throttleTimeMs: throttleTimeMs.since(2),
+    topics: list({
+      name: string,
+      partitions: list({
+        index: int32,
+        errorCode,
+        timestamp: int64.or(-1),
+        offset: int64.or(-1),
+        leaderEpoch: int32.since(4).or(-1),
+      }),
+    }),
+  },
+});
 
 const LATEST = -1;
 const EARLIEST = -2;

@@ -3,8 +3,57 @@ import { notFound, type Stream } from '../../streams/index.ts';
 import { api } from '../api.ts';
 import { NODE_ID } from '../broker.ts';
 import type { Exchange } from '../exchange.ts';
-import { Metadata } from '../messages/topics.ts';
 import { topicIdOf, topicWithId, unknownTopicId } from '../topics.ts';
+import { message } from '../wire/message.ts';
+import { authorizedOperations, errorCode, throttleTimeMs } from '../wire/shared-fields.ts';
+import {
+  array,
+  boolean,
+  int32,
+  list,
+  NO_UUID,
+  nullableArray,
+  nullableString,
+  string,
+  struct,
+  uuid,
+} from '../wire/types.ts';
+
+export const Metadata = message({
+  name: 'Metadata',
+  key: 3,
+  versions: [0, 12],
+  flexibleSince: 9,
+  request: {
+    topics: nullableArray(struct({ id: uuid.since(10), name: nullableString })),
+    allowAutoCreation: boolean.since(4).or(true),
+    includeClusterAuthorizedOperations: boolean.since(8).until(10),
+    includeTopicAuthorizedOperations: boolean.since(8),
+  },
+  response: {
+    throttleTimeMs: throttleTimeMs.since(3),
+    brokers: list({ nodeId: int32, host: string, port: int32, rack: nullableString.since(1).or(null) }),
+    clusterId: nullableString.since(2),
+    controllerId: int32.since(1),
+    topics: list({
+      errorCode,
+      name: nullableString,
+      id: uuid.since(10).or(NO_UUID),
+      isInternal: boolean.since(1).or(false),
+      partitions: list({
+        errorCode,
+        index: int32,
+        leaderId: int32,
+        leaderEpoch: int32.since(7),
+        replicas: array(int32),
+        inSyncReplicas: array(int32),
+        offlineReplicas: array(int32).since(5).or([]),
+      }).or([]),
+      authorizedOperations: authorizedOperations.since(8),
+    }),
+    authorizedOperations: authorizedOperations.since(8).until(10),
+  },
+});
 
 /** Says where the broker is and which topics the pool has. Asking for a topic is also how one is auto-created. */
 export const metadata = api(Metadata, {

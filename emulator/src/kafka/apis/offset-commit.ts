@@ -1,8 +1,38 @@
 import { notFound } from '../../streams/index.ts';
 import { api } from '../api.ts';
 import { COORDINATOR_ERRORS, KafkaRefusal } from '../errors.ts';
-import { OffsetCommit } from '../messages/groups.ts';
 import type { RequestOf } from '../wire/message.ts';
+import { message } from '../wire/message.ts';
+import { errorCode, throttleTimeMs } from '../wire/shared-fields.ts';
+import { int32, int64, list, nullableString, string } from '../wire/types.ts';
+
+export const OffsetCommit = message({
+  name: 'OffsetCommit',
+  key: 8,
+  versions: [1, 8],
+  flexibleSince: 8,
+  request: {
+    groupId: string,
+    generation: int32,
+    memberId: string,
+    instanceId: nullableString.since(7),
+    retentionTimeMs: int64.since(2).until(4),
+    topics: list({
+      name: string,
+      partitions: list({
+        index: int32,
+        offset: int64,
+        leaderEpoch: int32.since(6).or(-1),
+        commitTimeMs: int64.until(1),
+        metadata: nullableString,
+      }),
+    }),
+  },
+  response: {
+    throttleTimeMs: throttleTimeMs.since(3),
+    topics: list({ name: string, partitions: list({ index: int32, errorCode }) }),
+  },
+});
 
 /** Apache Kafka's default. */
 const MAX_METADATA_LENGTH = 4096;

@@ -1,8 +1,51 @@
 import type { Commit } from '../../streams/index.ts';
 import { api } from '../api.ts';
 import type { Exchange } from '../exchange.ts';
-import { OffsetFetch } from '../messages/groups.ts';
 import type { RequestOf } from '../wire/message.ts';
+import { message } from '../wire/message.ts';
+import { errorCode, throttleTimeMs } from '../wire/shared-fields.ts';
+import {
+  array,
+  boolean,
+  int32,
+  int64,
+  list,
+  nullableArray,
+  nullableString,
+  string,
+  struct,
+} from '../wire/types.ts';
+
+const wantedTopics = nullableArray(struct({ name: string, partitions: array(int32) }));
+const committedTopics = list({
+  name: string,
+  partitions: list({
+    index: int32,
+    offset: int64.or(-1),
+    leaderEpoch: int32.since(5).or(-1),
+    metadata: nullableString.or(''),
+    errorCode,
+  }),
+});
+
+export const OffsetFetch = message({
+  name: 'OffsetFetch',
+  key: 9,
+  versions: [1, 8],
+  flexibleSince: 6,
+  request: {
+    groupId: string.until(7),
+    topics: wantedTopics.until(7),
+    groups: list({ groupId: string, topics: wantedTopics }).since(8),
+    requireStable: boolean.since(7),
+  },
+  response: {
+    throttleTimeMs: throttleTimeMs.since(3),
+    topics: committedTopics.until(7).or([]),
+    errorCode: errorCode.since(2).until(7),
+    groups: list({ groupId: string, topics: committedTopics, errorCode }).since(8).or([]),
+  },
+});
 
 type Query = RequestOf<typeof OffsetFetch>['groups'][number];
 

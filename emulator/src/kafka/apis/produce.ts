@@ -3,10 +3,39 @@ import type { Stream } from '../../streams/index.ts';
 import { api } from '../api.ts';
 import { KafkaRefusal } from '../errors.ts';
 import type { Exchange } from '../exchange.ts';
-import { Produce } from '../messages/records.ts';
 import { noIdempotence, noTransactions } from '../unsupported.ts';
 import type { RequestOf } from '../wire/message.ts';
-import { NO_BYTES } from '../wire/types.ts';
+import { message } from '../wire/message.ts';
+import { errorCode, errorMessage, throttleTimeMs } from '../wire/shared-fields.ts';
+import { int16, int32, int64, list, NO_BYTES, nullableString, records, string } from '../wire/types.ts';
+
+export const Produce = message({
+  name: 'Produce',
+  key: 0,
+  versions: [3, 9],
+  flexibleSince: 9,
+  request: {
+    transactionalId: nullableString,
+    acks: int16,
+    timeoutMs: int32,
+    topics: list({ name: string, partitions: list({ index: int32, records }) }),
+  },
+  response: {
+    topics: list({
+      name: string,
+      partitions: list({
+        index: int32,
+        errorCode,
+        baseOffset: int64.or(-1),
+        logAppendTimeMs: int64.or(-1),
+        logStartOffset: int64.since(5).or(-1),
+        recordErrors: list({ batchIndex: int32, errorMessage }).since(8).or([]),
+        errorMessage: errorMessage.since(8),
+      }),
+    }),
+    throttleTimeMs,
+  },
+});
 
 type Request = RequestOf<typeof Produce>;
 

@@ -1,6 +1,16 @@
 import { api } from '../api.ts';
 import { KafkaRefusal } from '../errors.ts';
-import { SaslHandshake } from '../messages/session.ts';
+import { message } from '../wire/message.ts';
+import { errorCode } from '../wire/shared-fields.ts';
+import { array, string } from '../wire/types.ts';
+
+export const SaslHandshake = message({
+  name: 'SaslHandshake',
+  key: 17,
+  versions: [0, 1],
+  request: { mechanism: string },
+  response: { errorCode, mechanisms: array(string) },
+});
 
 const mechanisms = ['PLAIN'];
 

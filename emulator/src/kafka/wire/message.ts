@@ -1,4 +1,4 @@
-import type { Codec, Field, ReadOf, Shape, WrittenOf } from './field.ts';
+import type { Codec, Field, ReadOf, Shape } from './field.ts';
 import { frame } from './frames.ts';
 import type { Reader } from './reader.ts';
 import { int16, int32, nullableString, type ReadShape, struct, type WrittenShape } from './types.ts';
@@ -26,7 +26,6 @@ export interface Message<Request = unknown, Response = unknown> {
 }
 
 export type RequestOf<M extends Message> = ReadOf<M['request']>;
-export type ResponseOf<M extends Message> = WrittenOf<M['response']>;
 
 export function message<Request extends Shape, Response extends Shape>(
   declaration: Declaration<Request, Response>,

@@ -1,6 +1,6 @@
 import { type FileHandle, open } from 'node:fs/promises';
 import { sep } from 'node:path';
-import { Turns } from '../turns.ts';
+import pLimit from 'p-limit';
 
 const MAX_OPEN_FILES = 256;
 /** Fewer than the open files, so that there is always an idle one to close. */
@@ -14,10 +14,10 @@ interface OpenFile {
 /** Keeps the most recently used files open, however many partitions and segments there are. */
 export class OpenFiles {
   readonly #files = new Map<string, OpenFile>();
-  readonly #turns = new Turns(MAX_CALLS_AT_ONCE);
+  readonly #inTurn = pLimit(MAX_CALLS_AT_ONCE);
 
   use<T>(path: string, task: (handle: FileHandle) => Promise<T>): Promise<T> {
-    return this.#turns.take(async () => {
+    return this.#inTurn(async () => {
       const file = this.#files.get(path) ?? this.#open(path);
       this.#files.delete(path);
       this.#files.set(path, file);

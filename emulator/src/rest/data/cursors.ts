@@ -22,10 +22,7 @@ const groupCursorBody = z.object({
   commitOnGet: optional(z.boolean()),
 });
 
-export function cursorRoutes(
-  app: FastifyInstance,
-  { service, admit, cursors, groupReader }: RestContext,
-): void {
+export function cursorRoutes(app: FastifyInstance, { service, admit, cursors }: RestContext): void {
   app.post('/streams/:id/cursors', async (request: RequestById) => {
     const stream = service.streams.active(request.params.id);
     const { partition, type, offset, time } = validate(cursorBody, request.body);
@@ -44,7 +41,7 @@ export function cursorRoutes(
     const stream = service.streams.active(request.params.id);
     const body = validate(groupCursorBody, request.body);
     await admit(request, { operation: 'cursor', stream, group: body.groupName });
-    const cursor = await groupReader.join(stream, {
+    const cursor = await service.groupReader.join(stream, {
       group: body.groupName,
       start: position(body.type, body.time),
       instance: body.instanceName,

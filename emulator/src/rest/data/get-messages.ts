@@ -9,10 +9,7 @@ import { validate, wholeNumberText } from '../validation.ts';
 
 const getQuery = z.object({ cursor: z.string(), limit: wholeNumberText(1, 10_000).default(10_000) });
 
-export function getMessagesRoute(
-  app: FastifyInstance,
-  { service, admit, cursors, groupReader }: RestContext,
-): void {
+export function getMessagesRoute(app: FastifyInstance, { service, admit, cursors }: RestContext): void {
   async function read(request: RequestById, stream: Stream): Promise<Delivery> {
     const { cursor: value, limit } = validate(getQuery, request.query);
     const cursor = cursors.open(stream, value);
@@ -22,9 +19,9 @@ export function getMessagesRoute(
     }
     const { group, instance } = cursor;
     const partitions =
-      service.members.of(stream, group).find(({ name }) => name === instance)?.partitions ?? [];
+      service.consumers.of(stream, group).find(({ name }) => name === instance)?.partitions ?? [];
     await admit(request, { operation: 'get', stream, group, partitions });
-    return groupReader.get(stream, cursor, limit);
+    return service.groupReader.get(stream, cursor, limit);
   }
 
   // A HEAD would commit, and count messages as delivered.

@@ -11,17 +11,14 @@ type GroupRequest = FastifyRequest<{ Params: { id: string; group: string } }>;
 const cursorQuery = z.object({ cursor: z.string() });
 const updateBody = z.object({ type: optional(z.enum(POSITION_TYPES)), time: optional(timeMs) });
 
-export function groupRoutes(
-  app: FastifyInstance,
-  { service, admit, cursors, groupReader }: RestContext,
-): void {
+export function groupRoutes(app: FastifyInstance, { service, admit, cursors }: RestContext): void {
   for (const operation of ['commit', 'heartbeat'] as const) {
     app.post(`/streams/:id/${operation}`, async (request: RequestById) => {
       const stream = service.streams.active(request.params.id);
       const cursor = cursors.open(stream, validate(cursorQuery, request.query).cursor);
       if (cursor.kind !== 'group') throw invalidParameter(`A ${operation} needs a group cursor`);
       await admit(request, { operation, stream, group: cursor.group });
-      return { value: cursors.seal(stream, await groupReader[operation](stream, cursor)) };
+      return { value: cursors.seal(stream, await service.groupReader[operation](stream, cursor)) };
     });
   }
 
@@ -30,7 +27,7 @@ export function groupRoutes(
     const stream = service.streams.active(id);
     await admit(request, { operation: 'group', stream, group });
     service.groups.checkExists(stream, group);
-    const members = service.members.of(stream, group);
+    const members = service.consumers.of(stream, group);
     const owners = new Map(
       members.flatMap((member) => member.partitions.map((partition) => [partition, member])),
     );
@@ -53,7 +50,7 @@ export function groupRoutes(
     await admit(request, { operation: 'group', stream, group });
     // OCI takes a time with no type.
     const { type = 'AT_TIME', time } = validate(updateBody, request.body);
-    await groupReader.move(stream, group, position(type, time));
+    await service.groups.reset(stream, group, position(type, time));
     return reply.code(204).send();
   });
 }

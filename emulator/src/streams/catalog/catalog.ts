@@ -1,9 +1,9 @@
+import pLimit from 'p-limit';
 import type { Change } from '../../log/index.ts';
 import type { Clock } from '../clock.ts';
 import { notFound } from '../errors.ts';
 import type { Events } from '../events.ts';
 import { HOUR_MS } from '../limits.ts';
-import { Queue } from '../queue.ts';
 import type { CatalogLedger, CatalogTables } from '../stored.ts';
 import { isActive, type Stream, type WorkRequest } from './resources.ts';
 
@@ -28,7 +28,7 @@ export interface StreamStorage {
 
 /** The stored resources, and the one way to change them. */
 export class Catalog {
-  readonly #queue = new Queue();
+  readonly #inTurn = pLimit(1);
   /** Active streams, by pool and then by name. */
   readonly #streamsByPool = new Map<string, Map<string, Stream>>();
 
@@ -62,7 +62,7 @@ export class Catalog {
 
   /** Plans run one at a time, so what a plan checks is still true when its draft is stored. */
   change<T>(plan: (draft: Draft) => T): Promise<T> {
-    return this.#queue.run(async () => {
+    return this.#inTurn(async () => {
       const draft = new Draft();
       const result = plan(draft);
       if (draft.changes.length > 0) await this.#store(draft.changes);
@@ -72,7 +72,7 @@ export class Catalog {
 
   /** Finishes the deletions that a crash or a failing disk cut short. */
   finishDiscards(): Promise<void> {
-    return this.#queue.run(async () => {
+    return this.#inTurn(async () => {
       for (const stream of [...this.table('discards').values()]) await this.#discard(stream);
     });
   }

@@ -7,12 +7,12 @@ import type { Stream } from '../catalog/resources.ts';
 import type { Clock } from '../clock.ts';
 import { notFound, StreamingError } from '../errors.ts';
 import type { Events } from '../events.ts';
+import type { Deliveries } from '../extensions/deliveries.ts';
+import { KeyedQueue } from '../keyed-queue.ts';
 import { HOUR_MS, type Limits } from '../limits.ts';
 import type { Partitions } from '../messages/partitions.ts';
-import { KeyedQueue } from '../queue.ts';
-import type { Deliveries } from '../settings/deliveries.ts';
 import type { Commit, GroupLedger, GroupRow, GroupTables } from '../stored.ts';
-import type { Members } from './members.ts';
+import type { Consumers } from './consumers.ts';
 import { offsetAt, type Position } from './positions.ts';
 
 /** A group's last use is stored this coarsely, so that polling costs no writes. */
@@ -22,6 +22,7 @@ const USE_PRECISION_MS = 60_000;
 export class Groups {
   /** Groups come and go one at a time on each stream, which keeps the quota exact. */
   readonly #queue = new KeyedQueue();
+  readonly #turns = new KeyedQueue();
 
   constructor(
     private readonly ledger: GroupLedger,
@@ -31,7 +32,7 @@ export class Groups {
       events: Events;
       faults: Faults;
       partitions: Partitions;
-      members: Members;
+      consumers: Consumers;
       deliveries: Deliveries;
     },
   ) {}
@@ -102,8 +103,17 @@ export class Groups {
     await this.parts.deliveries.committed(stream, group, commits);
   }
 
-  /** Moves the whole group. */
+  /** A group's calls run one at a time, so no partition changes hands between a check and a commit. */
+  inTurn<T>(stream: Stream, group: string, task: () => Promise<T>): Promise<T> {
+    return this.#turns.run(`${stream.uuid}/${group}`, task);
+  }
+
+  /** Moves the whole group, once the calls that it has under way are done. */
   reset(stream: Stream, group: string, position: Position): Promise<void> {
+    return this.inTurn(stream, group, () => this.#reset(stream, group, position));
+  }
+
+  #reset(stream: Stream, group: string, position: Position): Promise<void> {
     return this.#queue.run(stream.uuid, async () => {
       this.checkExists(stream, group);
       const startOffsets = await this.#offsetsAt(stream, position);
@@ -130,7 +140,8 @@ export class Groups {
       const lifeMs = Math.max(retentionSec * 1000, stream.retentionInHours * HOUR_MS);
       for (const [group, { usedAtMs }] of [...this.#rows(stream)]) {
         const isUnused = this.parts.clock.now() - usedAtMs >= lifeMs;
-        if (isUnused && this.parts.members.of(stream, group).length === 0) await this.#remove(stream, group);
+        if (isUnused && this.parts.consumers.of(stream, group).length === 0)
+          await this.#remove(stream, group);
       }
     });
   }

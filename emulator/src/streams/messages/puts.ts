@@ -1,6 +1,6 @@
 import type { Stream } from '../catalog/resources.ts';
 import type { Events } from '../events.ts';
-import type { IdempotentPuts } from '../settings/idempotent-puts.ts';
+import type { IdempotentPuts } from '../extensions/idempotent-puts.ts';
 import { entriesOf, type Message, type PutEntry, route } from './routing.ts';
 import type { Writer } from './writer.ts';
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { onTestFinished } from 'vitest';
-import { Produce } from '../../../src/kafka/messages/records.ts';
+import { Produce } from '../../../src/kafka/apis/produce.ts';
 import { Connection } from '../../../src/kafka/network/connection.ts';
 import { frame } from '../../../src/kafka/wire/frames.ts';
 import { requestHeader } from '../../../src/kafka/wire/message.ts';

@@ -1,5 +1,5 @@
-import { StreamingError } from '../errors.ts';
-import type { Member } from '../groups/members.ts';
+import { StreamingError } from '../../errors.ts';
+import type { Consumer } from '../consumers.ts';
 
 const MAX_INSTANCES = 1000;
 
@@ -29,7 +29,7 @@ export class Reservations {
     return (this.#deadlinesMs.get(instance) ?? 0) > nowMs;
   }
 
-  members(nowMs: number): Member[] {
+  members(nowMs: number): Consumer[] {
     const shares = this.#shares();
     return [...this.#deadlinesMs]
       .filter(([name]) => this.isLive(name, nowMs))

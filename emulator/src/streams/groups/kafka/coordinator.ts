@@ -1,7 +1,7 @@
-import type { Profile } from '../limits.ts';
+import type { Profile } from '../../limits.ts';
 import { Group, type GroupObserver } from './group.ts';
-import type { Application } from './member.ts';
-import { MembershipRefusal } from './refusal.ts';
+import type { JoinRequest } from './member.ts';
+import { CoordinatorRefusal } from './refusal.ts';
 
 const MAX_LIVE_GROUPS_PER_POOL = 10_000;
 /** OCI does not publish its bounds, so `oci` has Apache Kafka's defaults. */
@@ -9,7 +9,7 @@ const MIN_SESSION_TIMEOUT_MS: Record<Profile, number> = { oci: 6000, open: 100 }
 const MAX_SESSION_TIMEOUT_MS = 1_800_000;
 
 /** The Kafka groups that have members, by pool. They are kept in memory: after a restart, members join again. */
-export class Memberships {
+export class Coordinator {
   readonly #byPool = new Map<string, Map<string, Group>>();
 
   constructor(
@@ -24,22 +24,22 @@ export class Memberships {
   /** A group that nobody has joined answers as an empty one does. */
   get(poolId: string, groupId: string): Group {
     if (groupId === '')
-      throw new MembershipRefusal('invalid-group-id', 'The group id is empty: set group.id.');
+      throw new CoordinatorRefusal('invalid-group-id', 'The group id is empty: set group.id.');
     return this.#byPool.get(poolId)?.get(groupId) ?? new Group(this.observerOf(poolId, groupId));
   }
 
-  /** The group that the applicant may go on to join. */
-  openTo({ sessionTimeoutMs }: Application, poolId: string, groupId: string): Group {
+  /** The group that the new member may go on to join. */
+  openTo({ sessionTimeoutMs }: JoinRequest, poolId: string, groupId: string): Group {
     const minMs = MIN_SESSION_TIMEOUT_MS[this.profile];
     if (sessionTimeoutMs < minMs || sessionTimeoutMs > MAX_SESSION_TIMEOUT_MS) {
-      throw new MembershipRefusal(
+      throw new CoordinatorRefusal(
         'invalid-session-timeout',
         `session.timeout.ms is ${sessionTimeoutMs}, and must be from ${minMs} to ${MAX_SESSION_TIMEOUT_MS}.`,
       );
     }
     const groups = this.#byPool.get(poolId) ?? new Map<string, Group>();
     if (!groups.has(groupId) && groups.size >= MAX_LIVE_GROUPS_PER_POOL) {
-      throw new MembershipRefusal('too-many', `A pool has at most ${MAX_LIVE_GROUPS_PER_POOL} live groups.`);
+      throw new CoordinatorRefusal('too-many', `A pool has at most ${MAX_LIVE_GROUPS_PER_POOL} live groups.`);
     }
     const group = this.get(poolId, groupId);
     this.#byPool.set(poolId, groups.set(groupId, group));

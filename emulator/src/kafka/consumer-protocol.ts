@@ -1,7 +1,7 @@
 // What consumers put inside JoinGroup and SyncGroup. Later versions only add fields at the end.
-import type { Codec } from '../wire/field.ts';
-import { MalformedRequestError, Reader } from '../wire/reader.ts';
-import { array, int16, int32, list, string, struct } from '../wire/types.ts';
+import type { Codec } from './wire/field.ts';
+import { MalformedRequestError, Reader } from './wire/reader.ts';
+import { array, int16, int32, list, string, struct } from './wire/types.ts';
 
 const CLASSIC = { version: 0, flexible: false };
 const subscription = struct({ version: int16, topics: array(string) }).compile(CLASSIC);

@@ -1,16 +1,16 @@
-import type { Stream } from '../catalog/resources.ts';
-import type { Service } from '../service.ts';
-import type { Abandonment } from '../settings/deliveries.ts';
-import type { GroupCursor } from './cursor.ts';
+import type { Stream } from '../../catalog/resources.ts';
+import type { GroupCursor } from '../../cursors/cursor.ts';
+import type { Abandonment } from '../../extensions/deliveries.ts';
+import type { GroupParts } from '../group-parts.ts';
 import { Reservations } from './reservations.ts';
 
 /** The instances of every REST group. They are kept in memory: after a restart, each rejoins with its next call. */
 export class Instances {
   readonly #byStream = new Map<string, { stream: Stream; groups: Map<string, Reservations> }>();
 
-  constructor(private readonly service: Service) {
-    const { events, members, clock } = service;
-    members.addSource((stream, group) => this.of(stream, group)?.members(clock.now()) ?? []);
+  constructor(private readonly parts: GroupParts) {
+    const { events, consumers, clock } = parts;
+    consumers.addSource((stream, group) => this.of(stream, group)?.members(clock.now()) ?? []);
     events.on('stream-removed', (stream) => this.#byStream.delete(stream.uuid));
     events.on('group-removed', (stream, group) => this.#byStream.get(stream.uuid)?.groups.delete(group));
     events.on('tick', () => {
@@ -28,7 +28,7 @@ export class Instances {
   renew(stream: Stream, { group, instance, timeoutMs }: GroupCursor): number[] {
     const reservations = this.of(stream, group) ?? this.#add(stream, group);
     this.#expire(stream, group, reservations);
-    const { partitions, losses } = reservations.renew(instance, this.service.clock.now() + timeoutMs);
+    const { partitions, losses } = reservations.renew(instance, this.parts.clock.now() + timeoutMs);
     for (const { instance: member, partitions } of losses) {
       this.#abandon({ stream, group, member, partitions, reason: 'lost-partition' });
     }
@@ -44,14 +44,14 @@ export class Instances {
   }
 
   #expire(stream: Stream, group: string, reservations: Reservations): void {
-    for (const member of reservations.expire(this.service.clock.now())) {
+    for (const member of reservations.expire(this.parts.clock.now())) {
       this.#abandon({ stream, group, member, reason: 'timed-out' });
     }
   }
 
   /** Not awaited: the delivery log keeps its own order, and no reply depends on it. */
   #abandon(abandonment: Abandonment): void {
-    const { deliveries, refusals } = this.service;
+    const { deliveries, refusals } = this.parts;
     const call = { via: 'rest', operation: 'group', stream: abandonment.stream } as const;
     deliveries.abandon(abandonment).catch((error) => refusals.note(error, call));
   }

@@ -1,7 +1,8 @@
 import type { Via } from '../admission/call.ts';
 import type { Stream } from '../catalog/resources.ts';
 
-export interface Member {
+/** A REST instance or a Kafka member, as both protocols report it. */
+export interface Consumer {
   name: string;
   via: Via;
   partitions: number[];
@@ -9,17 +10,17 @@ export interface Member {
   reservedUntilMs: number;
 }
 
-export type MemberSource = (stream: Stream, group: string) => Member[];
+export type ConsumerSource = (stream: Stream, group: string) => Consumer[];
 
 /** Who is in a group just now. Each protocol has its own way to share out partitions, and reports here. */
-export class Members {
-  readonly #sources: MemberSource[] = [];
+export class Consumers {
+  readonly #sources: ConsumerSource[] = [];
 
-  addSource(source: MemberSource): void {
+  addSource(source: ConsumerSource): void {
     this.#sources.push(source);
   }
 
-  of(stream: Stream, group: string): Member[] {
+  of(stream: Stream, group: string): Consumer[] {
     return this.#sources.flatMap((source) => source(stream, group));
   }
 }

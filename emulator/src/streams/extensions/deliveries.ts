@@ -1,7 +1,7 @@
 import type { Stream } from '../catalog/resources.ts';
 import type { Clock } from '../clock.ts';
 import type { Events } from '../events.ts';
-import { KeyedQueue } from '../queue.ts';
+import { KeyedQueue } from '../keyed-queue.ts';
 import type { Attempt, ExtensionLedger, FailureReason } from '../stored.ts';
 
 export const MAX_ATTEMPTS_PER_STREAM = 10_000;

@@ -3,10 +3,10 @@ import type { Stream } from '../catalog/resources.ts';
 import type { Clock } from '../clock.ts';
 import { notFound, StreamingError } from '../errors.ts';
 import type { Events } from '../events.ts';
+import { KeyedQueue } from '../keyed-queue.ts';
 import { MIB } from '../limits.ts';
 import { type Partition, payloadBytes } from '../messages/partition.ts';
 import type { Partitions } from '../messages/partitions.ts';
-import { KeyedQueue } from '../queue.ts';
 import type { ExtensionLedger, ExtensionTables, HeadRow } from '../stored.ts';
 
 const ROWS_PER_WRITE = 10_000;

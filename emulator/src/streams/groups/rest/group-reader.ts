@@ -1,16 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { checkName, checkRange } from '../catalog/names.ts';
-import type { Stream } from '../catalog/resources.ts';
-import { StreamingError } from '../errors.ts';
-import type { Position } from '../groups/positions.ts';
-import { HOUR_MS } from '../limits.ts';
-import { KeyedQueue } from '../queue.ts';
-import type { Service } from '../service.ts';
-import type { Delivery, GroupCursor, Issued } from './cursor.ts';
+import { checkName, checkRange } from '../../catalog/names.ts';
+import type { Stream } from '../../catalog/resources.ts';
+import type { Delivery, GroupCursor, Issued } from '../../cursors/cursor.ts';
+import { StreamingError } from '../../errors.ts';
+import { HOUR_MS } from '../../limits.ts';
+import type { GroupParts } from '../group-parts.ts';
+import type { Position } from '../positions.ts';
 import { Instances } from './instances.ts';
 import { readShare } from './read-share.ts';
 
-export interface JoinRequest {
+export interface GroupCursorRequest {
   group: string;
   start: Position;
   instance?: string;
@@ -20,21 +19,19 @@ export interface JoinRequest {
 
 /** Reading as a group. What an instance has read and not yet committed travels in its cursor. */
 export class GroupReader {
-  /** A group's calls run one at a time, so no partition changes hands between a check and a commit. */
-  readonly #queue = new KeyedQueue();
   readonly #instances: Instances;
 
-  constructor(private readonly service: Service) {
-    this.#instances = new Instances(service);
+  constructor(private readonly parts: GroupParts) {
+    this.#instances = new Instances(parts);
   }
 
-  join(stream: Stream, request: JoinRequest): Promise<GroupCursor> {
+  join(stream: Stream, request: GroupCursorRequest): Promise<GroupCursor> {
     const { group, start, instance = randomUUID(), timeoutMs = 30_000, commitOnGet = true } = request;
     checkName('instanceName', instance);
     checkRange('timeoutInMs', timeoutMs, { min: 1, max: 24 * HOUR_MS });
-    return this.#inTurn(stream, group, async () => {
-      await this.service.groups.use(stream, group, start);
-      const epoch = this.service.groups.epochOf(stream, group);
+    return this.parts.groups.inTurn(stream, group, async () => {
+      await this.parts.groups.use(stream, group, start);
+      const epoch = this.parts.groups.epochOf(stream, group);
       const cursor: GroupCursor = {
         kind: 'group',
         group,
@@ -54,12 +51,12 @@ export class GroupReader {
   get(stream: Stream, cursor: GroupCursor, limit: number): Promise<Delivery> {
     return this.#asInstance(stream, cursor, async () => {
       const notTaken = cursor.uncommitted.filter(([partition]) => !this.#lossOf(stream, cursor, partition));
-      const epoch = this.service.groups.epochOf(stream, cursor.group);
+      const epoch = this.parts.groups.epochOf(stream, cursor.group);
       const partitions = this.#instances.renew(stream, cursor);
       const uncommitted = notTaken.filter(([partition]) => partitions.includes(partition));
       const current = { ...cursor, epoch, uncommitted };
       const from = cursor.commitOnGet ? await this.#store(stream, current) : current;
-      return readShare(this.service, stream, from, { partitions, limit });
+      return readShare(this.parts, stream, from, { partitions, limit });
     });
   }
 
@@ -83,21 +80,16 @@ export class GroupReader {
     });
   }
 
-  move(stream: Stream, group: string, position: Position): Promise<void> {
-    return this.#inTurn(stream, group, () => this.service.groups.reset(stream, group, position));
-  }
-
   /** Why the instance's reading of the partition no longer counts, if so. */
   #lossOf(stream: Stream, { group, instance, epoch }: GroupCursor, partition: number): string | undefined {
-    if (epoch !== this.service.groups.epochOf(stream, group))
-      return 'the group was moved after this was read';
+    if (epoch !== this.parts.groups.epochOf(stream, group)) return 'the group was moved after this was read';
     const owner = this.#instances.of(stream, group)?.lastOwner(partition) ?? instance;
     return owner === instance ? undefined : `the partition has passed to ${owner}`;
   }
 
   #timeoutOf(stream: Stream, cursor: Issued<GroupCursor>): string | undefined {
     const { group, instance, timeoutMs, issuedAtMs } = cursor;
-    const nowMs = this.service.clock.now();
+    const nowMs = this.parts.clock.now();
     const reservations = this.#instances.of(stream, group);
     // After a restart, only the cursor knows when the instance was last heard from.
     const isLive = reservations ? reservations.isLive(instance, nowMs) : nowMs < issuedAtMs + timeoutMs;
@@ -105,7 +97,7 @@ export class GroupReader {
   }
 
   async #store(stream: Stream, cursor: GroupCursor): Promise<GroupCursor> {
-    const { groups } = this.service;
+    const { groups } = this.parts;
     const resumeOffset = (partition: number) => groups.resumeOffset(stream, cursor.group, partition) ?? 0;
     const commits = cursor.uncommitted
       .map(([partition, nextOffset]) => ({ partition, nextOffset }))
@@ -116,14 +108,10 @@ export class GroupReader {
   }
 
   #asInstance<T>(stream: Stream, { group }: GroupCursor, task: () => Promise<T>): Promise<T> {
-    return this.#inTurn(stream, group, async () => {
-      this.service.groups.checkExists(stream, group);
-      await this.service.groups.use(stream, group);
+    return this.parts.groups.inTurn(stream, group, async () => {
+      this.parts.groups.checkExists(stream, group);
+      await this.parts.groups.use(stream, group);
       return task();
     });
-  }
-
-  #inTurn<T>(stream: Stream, group: string, task: () => Promise<T>): Promise<T> {
-    return this.#queue.run(`${stream.uuid}/${group}`, task);
   }
 }

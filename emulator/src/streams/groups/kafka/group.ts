@@ -1,12 +1,13 @@
 import {
-  type Admission,
-  type Application,
+  type Assignment,
   type Claim,
   type Identity,
+  type JoinRequest,
+  type JoinResult,
   Member,
   NO_ASSIGNMENT,
 } from './member.ts';
-import { MembershipRefusal } from './refusal.ts';
+import { CoordinatorRefusal } from './refusal.ts';
 import { Roster } from './roster.ts';
 
 /**
@@ -43,25 +44,25 @@ export class Group {
   }
 
   /** Gives a new member its id ahead of its join, so that a join which is retried adds no second member. */
-  invite(application: Application): string {
-    this.roster.requireCompatible(application);
-    return this.roster.invite(application);
+  addPending(joinRequest: JoinRequest): string {
+    this.roster.requireCompatible(joinRequest);
+    return this.roster.addPending(joinRequest);
   }
 
-  async join(application: Application): Promise<Admission> {
-    this.roster.requireCompatible(application);
-    const memberId = application.memberId || this.roster.invite(application);
-    if (this.roster.redeem(memberId)) return this.#joinAsNew(memberId, application);
+  async join(joinRequest: JoinRequest): Promise<JoinResult> {
+    this.roster.requireCompatible(joinRequest);
+    const memberId = joinRequest.memberId || this.roster.addPending(joinRequest);
+    if (this.roster.removePending(memberId)) return this.#joinAsNew(memberId, joinRequest);
 
-    const member = this.roster.identify(application);
-    const hasChanged = member.reapply(application);
+    const member = this.roster.identify(joinRequest);
+    const hasChanged = member.rejoin(joinRequest);
     // A stable group's leader rejoins to ask for a rebalance, say because a topic has appeared.
     const isRetry =
       this.state === 'CompletingRebalance' || (this.state === 'Stable' && member.id !== this.#leaderId);
-    return isRetry && !hasChanged ? this.#admissionOf(member) : this.#awaitGeneration(member);
+    return isRetry && !hasChanged ? this.#joinResultOf(member) : this.#awaitGeneration(member);
   }
 
-  async sync(claim: Claim, assignments: ReadonlyMap<string, Buffer>): Promise<Buffer> {
+  async sync(claim: Claim, assignments: ReadonlyMap<string, Assignment>): Promise<Assignment> {
     const member = this.#hearFrom(claim);
     if (this.state === 'PreparingRebalance') throw rebalancing();
     if (this.state === 'Stable') return member.assignment;
@@ -78,7 +79,7 @@ export class Group {
 
   /** An administrator may name a static member by its instance id alone. */
   leave(identity: Identity): void {
-    if (this.roster.redeem(identity.memberId)) return;
+    if (this.roster.removePending(identity.memberId)) return;
     const named = identity.memberId === '' ? this.roster.holderOf(identity.instanceId) : undefined;
     this.#expel([named ?? this.roster.identify(identity)], 'left');
   }
@@ -87,7 +88,7 @@ export class Group {
   requireMayCommit(claim: Claim): void {
     if (claim.generation < 0 && this.state === 'Empty') return;
     if (claim.memberId === '') {
-      throw new MembershipRefusal('unknown-member', 'The group has live members, and only they may commit.');
+      throw new CoordinatorRefusal('unknown-member', 'The group has live members, and only they may commit.');
     }
     this.#hearFrom(claim);
     if (this.state === 'CompletingRebalance') throw rebalancing();
@@ -97,10 +98,10 @@ export class Group {
     this.#expel(this.roster.members, 'dissolved');
   }
 
-  #joinAsNew(memberId: string, application: Application): Admission | Promise<Admission> {
-    const member = new Member(memberId, application, () => this.#expel([member], 'timed-out'));
-    const predecessor = this.roster.holderOf(application.instanceId);
-    this.protocolType = application.protocolType;
+  #joinAsNew(memberId: string, joinRequest: JoinRequest): JoinResult | Promise<JoinResult> {
+    const member = new Member(memberId, joinRequest, () => this.#expel([member], 'timed-out'));
+    const predecessor = this.roster.holderOf(joinRequest.instanceId);
+    this.protocolType = joinRequest.protocolType;
     this.roster.add(member);
     if (!predecessor) return this.#awaitGeneration(member);
 
@@ -110,15 +111,15 @@ export class Group {
       return this.#awaitGeneration(member);
     }
     // A restarted static member takes over quietly. It is told of the old leader, so that it assigns nothing.
-    const admission = this.#admissionOf(member);
+    const result = this.#joinResultOf(member);
     if (this.#leaderId === predecessor.id) this.#leaderId = member.id;
-    return admission;
+    return result;
   }
 
   #hearFrom(claim: Claim): Member {
     const member = this.roster.identify(claim);
     if (claim.generation !== this.generation) {
-      throw new MembershipRefusal(
+      throw new CoordinatorRefusal(
         'stale-generation',
         `The member is at generation ${claim.generation}, and the group has moved on to ${this.generation}.`,
       );
@@ -127,10 +128,10 @@ export class Group {
     return member;
   }
 
-  #awaitGeneration(member: Member): Promise<Admission> {
-    const admission = member.joining.wait();
+  #awaitGeneration(member: Member): Promise<JoinResult> {
+    const result = member.joining.wait();
     this.#rebalance();
-    return admission;
+    return result;
   }
 
   #rebalance(): void {
@@ -152,7 +153,7 @@ export class Group {
   #closeJoining(): void {
     // A static member that is late keeps its place until its session runs out.
     for (const member of this.roster.members) {
-      if (!member.joining.isWaiting && member.application.instanceId === null)
+      if (!member.joining.isWaiting && member.joinRequest.instanceId === null)
         this.#remove(member, 'timed-out');
     }
     const joined = this.roster.members.filter((member) => member.joining.isWaiting);
@@ -170,12 +171,12 @@ export class Group {
       this.#expel(silent, 'timed-out');
     });
     for (const member of joined) {
-      member.joining.resolve(this.#admissionOf(member));
+      member.joining.resolve(this.#joinResultOf(member));
       member.keepAlive();
     }
   }
 
-  #assign(assignments: ReadonlyMap<string, Buffer>): void {
+  #assign(assignments: ReadonlyMap<string, Assignment>): void {
     this.#enter('Stable');
     for (const member of this.roster.members) {
       member.assignment = assignments.get(member.id) ?? NO_ASSIGNMENT;
@@ -192,7 +193,7 @@ export class Group {
     this.#isGathering = false;
     if (!onTimeout) return;
     const patienceMs = Math.max(
-      ...this.roster.members.map((member) => member.application.rebalanceTimeoutMs),
+      ...this.roster.members.map((member) => member.joinRequest.rebalanceTimeoutMs),
     );
     this.#phaseTimer = setTimeout(onTimeout, timeoutMs ?? patienceMs).unref();
   }
@@ -205,11 +206,11 @@ export class Group {
   #remove(member: Member, departure: Departure): void {
     this.roster.remove(member);
     const reason = departure === 'replaced' ? 'fenced-instance' : 'unknown-member';
-    member.dismiss(new MembershipRefusal(reason, `"${member.id}" is out of the group (${departure}).`));
+    member.dismiss(new CoordinatorRefusal(reason, `"${member.id}" is out of the group (${departure}).`));
     this.#observer.departed(member, departure);
   }
 
-  #admissionOf({ id }: Member): Admission {
+  #joinResultOf({ id }: Member): JoinResult {
     const members = id === this.#leaderId ? this.roster.members : [];
     return {
       memberId: id,
@@ -218,13 +219,13 @@ export class Group {
       leaderId: this.#leaderId,
       members: members.map((member) => ({
         memberId: member.id,
-        instanceId: member.application.instanceId,
-        metadata: member.metadataFor(this.protocol) ?? NO_ASSIGNMENT,
+        instanceId: member.joinRequest.instanceId,
+        metadata: member.metadataFor(this.protocol) ?? Buffer.alloc(0),
       })),
     };
   }
 }
 
-function rebalancing(): MembershipRefusal {
-  return new MembershipRefusal('rebalancing', 'The group is rebalancing, and the member must join again.');
+function rebalancing(): CoordinatorRefusal {
+  return new CoordinatorRefusal('rebalancing', 'The group is rebalancing, and the member must join again.');
 }

@@ -1,6 +1,6 @@
-import { StreamingError } from '../errors.ts';
+import { StreamingError } from '../../errors.ts';
 
-export type MembershipRefusalReason =
+export type CoordinatorRefusalReason =
   | 'invalid-group-id'
   | 'invalid-session-timeout'
   | 'inconsistent-protocol'
@@ -10,9 +10,9 @@ export type MembershipRefusalReason =
   | 'rebalancing'
   | 'too-many';
 
-export class MembershipRefusal extends StreamingError {
+export class CoordinatorRefusal extends StreamingError {
   constructor(
-    readonly reason: MembershipRefusalReason,
+    readonly reason: CoordinatorRefusalReason,
     explanation: string,
   ) {
     super('conflict', explanation);

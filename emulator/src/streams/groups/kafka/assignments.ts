@@ -1,8 +1,16 @@
-import type { FailureReason, Operation, Service, Stream } from '../streams/index.ts';
-import { type Application, type Departure, type Member, Memberships } from '../streams/membership/index.ts';
-import type { Intent } from './api.ts';
-import { assignedTopics, subscribedTopics } from './messages/consumer-protocol.ts';
-import type { Session } from './session.ts';
+import type { Stream } from '../../catalog/resources.ts';
+import type { Abandonment } from '../../extensions/deliveries.ts';
+import type { FailureReason } from '../../stored.ts';
+import type { GroupParts } from '../group-parts.ts';
+import { Coordinator } from './coordinator.ts';
+import type { Departure } from './group.ts';
+import type { JoinRequest, Member } from './member.ts';
+
+/** A connection on which a client fetches. */
+interface Fetcher {
+  clientHost: string;
+  connection: { isEnded: boolean };
+}
 
 /** When a group is dissolved, by a reset or a stop, the delivery log has a reason of its own. */
 const FAILURE_REASONS: Record<Exclude<Departure, 'dissolved'>, FailureReason> = {
@@ -12,14 +20,14 @@ const FAILURE_REASONS: Record<Exclude<Departure, 'dissolved'>, FailureReason> = 
 };
 
 /** Ties Kafka's groups, which span topics, to the streams: who holds which partition, and who lost one. */
-export class Consumers {
-  readonly memberships: Memberships;
+export class Assignments {
+  readonly coordinator: Coordinator;
   /** The connection on which each member fetches. */
-  readonly #fetchers = new WeakMap<Member, Session>();
+  readonly #fetchers = new WeakMap<Member, Fetcher>();
 
-  constructor(private readonly service: Service) {
-    const { events, members, clock, limits } = service;
-    this.memberships = new Memberships(limits.profile, (poolId, groupId) => ({
+  constructor(private readonly parts: GroupParts) {
+    const { events, consumers, clock, limits } = parts;
+    this.coordinator = new Coordinator(limits.profile, (poolId, groupId) => ({
       departed: (member, departure) => {
         if (departure === 'dissolved') return;
         for (const stream of this.#loggedStreams(poolId)) {
@@ -43,7 +51,7 @@ export class Consumers {
       },
     }));
 
-    members.addSource((stream, groupId) =>
+    consumers.addSource((stream, groupId) =>
       this.#membersOn(stream, groupId).map((member) => ({
         name: member.id,
         via: 'kafka',
@@ -51,18 +59,18 @@ export class Consumers {
         reservedUntilMs: clock.now() + member.sessionLeftMs,
       })),
     );
-    events.on('tick', () => this.memberships.forgetDeserted());
-    events.on('reset', () => this.memberships.dissolveAll());
+    events.on('tick', () => this.coordinator.forgetDeserted());
+    events.on('reset', () => this.coordinator.dissolveAll());
     // Members read their offsets only when they join, and until then would commit over the new ones.
     events.on('group-reset', (stream, groupId) =>
-      this.memberships.in(stream.poolId).get(groupId)?.dissolve(),
+      this.coordinator.in(stream.poolId).get(groupId)?.dissolve(),
     );
   }
 
   /** The group counts against the limit of each stream that the member reads, and does not expire there. */
-  async markInUse(groupId: string, application: Application, session: Session): Promise<void> {
-    const streams = subscriptionOf(application).flatMap((name) => session.findTopic(name) ?? []);
-    await Promise.all(streams.map((stream) => this.service.groups.use(stream, groupId)));
+  async markInUse(poolId: string, groupId: string, { topics }: JoinRequest): Promise<void> {
+    const streams = topics.flatMap((name) => this.parts.catalog.streamsIn(poolId).get(name) ?? []);
+    await Promise.all(streams.map((stream) => this.parts.groups.use(stream, groupId)));
   }
 
   /**
@@ -70,41 +78,39 @@ export class Consumers {
    * has no other connection to fetch on. Of several, it is the one whose group would resume at this offset.
    */
   fetcherOf(
-    session: Session,
+    fetcher: Fetcher,
     { clientId, stream, index, offset }: { clientId: string; stream: Stream; index: number; offset: number },
   ): { group: string; member: string } | undefined {
-    const candidates = [...this.memberships.in(stream.poolId)].flatMap(([groupId, { roster }]) =>
+    const candidates = [...this.coordinator.in(stream.poolId)].flatMap(([groupId, { roster }]) =>
       roster.members
         .filter(
-          ({ application }) =>
-            application.clientId === clientId && application.clientHost === session.clientHost,
+          ({ joinRequest }) =>
+            joinRequest.clientId === clientId && joinRequest.clientHost === fetcher.clientHost,
         )
         .filter((member) => partitionsOf(member, stream).includes(index))
         .map((member) => ({ groupId, member })),
     );
     const free = candidates.filter(({ member }) => this.#fetchers.get(member)?.connection.isEnded ?? true);
     const found =
-      candidates.find(({ member }) => this.#fetchers.get(member) === session) ??
-      free.find(({ groupId }) => this.service.groups.resumeOffset(stream, groupId, index) === offset) ??
+      candidates.find(({ member }) => this.#fetchers.get(member) === fetcher) ??
+      free.find(({ groupId }) => this.parts.groups.resumeOffset(stream, groupId, index) === offset) ??
       free[0];
-    if (found) this.#fetchers.set(found.member, session);
+    if (found) this.#fetchers.set(found.member, fetcher);
     return found && { group: found.groupId, member: found.member.id };
   }
 
   #membersOn(stream: Stream, groupId: string): Member[] {
-    const group = this.memberships.in(stream.poolId).get(groupId);
-    return (
-      group?.roster.members.filter((member) => subscriptionOf(member.application).includes(stream.name)) ?? []
-    );
+    const group = this.coordinator.in(stream.poolId).get(groupId);
+    return group?.roster.members.filter((member) => member.joinRequest.topics.includes(stream.name)) ?? [];
   }
 
   #loggedStreams(poolId: string): Stream[] {
-    const { catalog, deliveries } = this.service;
+    const { catalog, deliveries } = this.parts;
     return [...catalog.streamsIn(poolId).values()].filter((stream) => deliveries.isOn(stream));
   }
 
-  #abandon(abandonment: Parameters<Service['deliveries']['abandon']>[0]): void {
-    const { deliveries, refusals } = this.service;
+  #abandon(abandonment: Abandonment): void {
+    const { deliveries, refusals } = this.parts;
     deliveries
       .abandon(abandonment)
       .catch((error: Error) =>
@@ -114,25 +120,5 @@ export class Consumers {
 }
 
 function partitionsOf(member: Member, stream: Stream): number[] {
-  return assignedTopics(member.assignment).find(({ name }) => name === stream.name)?.partitions ?? [];
-}
-
-export function subscriptionOf({
-  protocolType,
-  protocols,
-}: Pick<Application, 'protocolType' | 'protocols'>): string[] {
-  return protocolType === 'consumer' && protocols[0] ? subscribedTopics(protocols[0].metadata) : [];
-}
-
-/** What faults and rate limits see of a member's request: its group, and the topics that the member reads. */
-export function memberIntent(operation: Operation) {
-  return ({ groupId, memberId }: { groupId: string; memberId: string }, session: Session): Intent => {
-    const group = session.broker.consumers.memberships.in(session.pool().id).get(groupId);
-    const member = group?.roster.find(memberId);
-    return {
-      operation,
-      group: groupId,
-      topics: member && subscriptionOf(member.application).map((name) => ({ name })),
-    };
-  };
+  return member.assignment.topics.find(({ name }) => name === stream.name)?.partitions ?? [];
 }

@@ -1,14 +1,14 @@
-import type { Stream } from '../catalog/resources.ts';
-import { payloadBytes } from '../messages/partition.ts';
-import type { Service } from '../service.ts';
-import { type Delivery, type GroupCursor, MAX_GET_BYTES } from './cursor.ts';
+import type { Stream } from '../../catalog/resources.ts';
+import { type Delivery, type GroupCursor, MAX_GET_BYTES } from '../../cursors/cursor.ts';
+import { payloadBytes } from '../../messages/partition.ts';
+import type { GroupParts } from '../group-parts.ts';
 
 /** Keeps a cursor small enough for an HTTP header. Further partitions wait for a commit. */
 const MAX_UNCOMMITTED_PARTITIONS = 400;
 
 /** The next messages of an instance's partitions. Each get begins with another one, so that none starves. */
 export async function readShare(
-  service: Service,
+  parts: GroupParts,
   stream: Stream,
   cursor: GroupCursor,
   { partitions, limit }: { partitions: number[]; limit: number },
@@ -22,9 +22,9 @@ export async function readShare(
   for (const partition of [...partitions.slice(lead), ...partitions.slice(0, lead)]) {
     if (room.limit <= 0 || room.maxBytes <= 0) break;
     if (uncommitted.size >= MAX_UNCOMMITTED_PARTITIONS && !uncommitted.has(partition)) continue;
-    const resumeOffset = service.groups.resumeOffset(stream, group, partition) ?? 0;
+    const resumeOffset = parts.groups.resumeOffset(stream, group, partition) ?? 0;
     const offset = Math.max(resumeOffset, uncommitted.get(partition) ?? 0);
-    const records = await service.partitions.get(stream, partition).readRecords(offset, room);
+    const records = await parts.partitions.get(stream, partition).readRecords(offset, room);
     const [first, last] = [records.at(0), records.at(-1)];
     if (!first || !last) continue;
     reads.push({ partition, records });
@@ -36,7 +36,7 @@ export async function readShare(
 
   // Only now, since a later partition could still have failed the whole get.
   for (const range of ranges) {
-    await service.deliveries.delivered(stream, { group, member: instance, via: 'rest', ...range });
+    await parts.deliveries.delivered(stream, { group, member: instance, via: 'rest', ...range });
   }
   return { reads, next: { ...cursor, uncommitted: [...uncommitted], turn: turn + 1 } };
 }

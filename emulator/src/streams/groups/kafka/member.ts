@@ -1,4 +1,4 @@
-import type { MembershipRefusal } from './refusal.ts';
+import type { CoordinatorRefusal } from './refusal.ts';
 
 /** A way to share out partitions that a member supports. Only the members understand `metadata`. */
 export interface Protocol {
@@ -17,7 +17,7 @@ export interface Claim extends Identity {
   generation: number;
 }
 
-export interface Application extends Identity {
+export interface JoinRequest extends Identity {
   clientId: string;
   clientHost: string;
   sessionTimeoutMs: number;
@@ -25,9 +25,11 @@ export interface Application extends Identity {
   protocolType: string;
   /** In order of preference. */
   protocols: Protocol[];
+  /** What a consumer subscribes to. */
+  topics: string[];
 }
 
-export interface Admission {
+export interface JoinResult {
   memberId: string;
   generation: number;
   protocol: string;
@@ -38,7 +40,7 @@ export interface Admission {
 
 /** A reply that a member is waiting for. */
 class Awaited<T> {
-  #waiting: { resolve(value: T): void; reject(refusal: MembershipRefusal): void }[] = [];
+  #waiting: { resolve(value: T): void; reject(refusal: CoordinatorRefusal): void }[] = [];
 
   get isWaiting(): boolean {
     return this.#waiting.length > 0;
@@ -52,32 +54,38 @@ class Awaited<T> {
     for (const { resolve } of this.#waiting.splice(0)) resolve(value);
   }
 
-  reject(refusal: MembershipRefusal): void {
+  reject(refusal: CoordinatorRefusal): void {
     for (const { reject } of this.#waiting.splice(0)) reject(refusal);
   }
 }
 
-export const NO_ASSIGNMENT: Buffer = Buffer.alloc(0);
+/** What the leader gave a member: the bytes to pass on, and the partitions that they name. */
+export interface Assignment {
+  bytes: Buffer;
+  topics: { name: string; partitions: number[] }[];
+}
+
+export const NO_ASSIGNMENT: Assignment = { bytes: Buffer.alloc(0), topics: [] };
 
 export class Member {
   readonly id: string;
-  application: Application;
+  joinRequest: JoinRequest;
   assignment = NO_ASSIGNMENT;
-  readonly joining = new Awaited<Admission>();
-  readonly syncing = new Awaited<Buffer>();
+  readonly joining = new Awaited<JoinResult>();
+  readonly syncing = new Awaited<Assignment>();
   #heardAtMs = 0;
   readonly #onSilence: () => void;
   #sessionTimer: NodeJS.Timeout | undefined;
 
-  constructor(id: string, application: Application, onSilence: () => void) {
+  constructor(id: string, joinRequest: JoinRequest, onSilence: () => void) {
     this.id = id;
-    this.application = application;
+    this.joinRequest = joinRequest;
     this.#onSilence = onSilence;
     this.keepAlive();
   }
 
   get sessionLeftMs(): number {
-    return this.#heardAtMs + this.application.sessionTimeoutMs - Date.now();
+    return this.#heardAtMs + this.joinRequest.sessionTimeoutMs - Date.now();
   }
 
   /** Restarts the session. It does not run out while the member is waiting for the group. */
@@ -86,28 +94,28 @@ export class Member {
     clearTimeout(this.#sessionTimer);
     this.#sessionTimer = setTimeout(
       () => (this.joining.isWaiting || this.syncing.isWaiting ? this.keepAlive() : this.#onSilence()),
-      this.application.sessionTimeoutMs,
+      this.joinRequest.sessionTimeoutMs,
     ).unref();
   }
 
-  dismiss(refusal: MembershipRefusal): void {
+  dismiss(refusal: CoordinatorRefusal): void {
     clearTimeout(this.#sessionTimer);
     this.joining.reject(refusal);
     this.syncing.reject(refusal);
   }
 
   metadataFor(protocol: string): Buffer | undefined {
-    return this.application.protocols.find(({ name }) => name === protocol)?.metadata;
+    return this.joinRequest.protocols.find(({ name }) => name === protocol)?.metadata;
   }
 
-  /** Takes a new application, and says whether its protocols differ from the last one's. */
-  reapply(application: Application): boolean {
-    const before = this.application.protocols;
-    this.application = application;
+  /** Takes a new request, and says whether its protocols differ from the last one's. */
+  rejoin(joinRequest: JoinRequest): boolean {
+    const before = this.joinRequest.protocols;
+    this.joinRequest = joinRequest;
     this.keepAlive();
     return (
-      before.length !== application.protocols.length ||
-      application.protocols.some(
+      before.length !== joinRequest.protocols.length ||
+      joinRequest.protocols.some(
         ({ name, metadata }, rank) => before[rank]?.name !== name || !before[rank].metadata.equals(metadata),
       )
     );

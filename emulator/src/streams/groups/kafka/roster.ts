@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Application, Identity, Member } from './member.ts';
-import { MembershipRefusal } from './refusal.ts';
+import type { Identity, JoinRequest, Member } from './member.ts';
+import { CoordinatorRefusal } from './refusal.ts';
 
 export const MAX_GROUP_MEMBERS = 2000;
 const MAX_ID_PREFIX_LENGTH = 255;
@@ -9,7 +9,7 @@ const MAX_ID_PREFIX_LENGTH = 255;
 export class Roster {
   readonly #members = new Map<string, Member>();
   /** Ids that were handed out and not yet used, with the time at which each lapses. */
-  readonly #invitations = new Map<string, number>();
+  readonly #pending = new Map<string, number>();
 
   get members(): Member[] {
     return [...this.#members.values()];
@@ -19,25 +19,25 @@ export class Roster {
     return this.#members.size === 0;
   }
 
-  /** Members, and those invited who may still come. */
+  /** Members, and pending ones, who may still come. */
   headcount(): number {
     const nowMs = Date.now();
-    for (const [id, lapsesAtMs] of this.#invitations) if (lapsesAtMs < nowMs) this.#invitations.delete(id);
-    return this.#members.size + this.#invitations.size;
+    for (const [id, lapsesAtMs] of this.#pending) if (lapsesAtMs < nowMs) this.#pending.delete(id);
+    return this.#members.size + this.#pending.size;
   }
 
-  invite({ instanceId, clientId, sessionTimeoutMs }: Application): string {
+  addPending({ instanceId, clientId, sessionTimeoutMs }: JoinRequest): string {
     if (this.headcount() >= MAX_GROUP_MEMBERS) {
-      throw new MembershipRefusal('too-many', `A group holds at most ${MAX_GROUP_MEMBERS} members.`);
+      throw new CoordinatorRefusal('too-many', `A group holds at most ${MAX_GROUP_MEMBERS} members.`);
     }
     const id = `${(instanceId ?? clientId).slice(0, MAX_ID_PREFIX_LENGTH)}-${randomUUID()}`;
-    this.#invitations.set(id, Date.now() + sessionTimeoutMs);
+    this.#pending.set(id, Date.now() + sessionTimeoutMs);
     return id;
   }
 
-  /** Uses up the invitation, if there is one. */
-  redeem(memberId: string): boolean {
-    return this.#invitations.delete(memberId);
+  /** Says whether the id was pending. */
+  removePending(memberId: string): boolean {
+    return this.#pending.delete(memberId);
   }
 
   add(member: Member): void {
@@ -55,30 +55,30 @@ export class Roster {
   holderOf(instanceId: string | null): Member | undefined {
     return instanceId === null
       ? undefined
-      : this.members.find((m) => m.application.instanceId === instanceId);
+      : this.members.find((m) => m.joinRequest.instanceId === instanceId);
   }
 
   identify({ memberId, instanceId }: Identity): Member {
     const member = this.#members.get(memberId);
-    if (member && (instanceId === null || instanceId === member.application.instanceId)) return member;
+    if (member && (instanceId === null || instanceId === member.joinRequest.instanceId)) return member;
     if (this.holderOf(instanceId)) {
-      throw new MembershipRefusal(
+      throw new CoordinatorRefusal(
         'fenced-instance',
         `A newer consumer has group.instance.id "${instanceId}".`,
       );
     }
-    throw new MembershipRefusal(
+    throw new CoordinatorRefusal(
       'unknown-member',
       `"${memberId}" is not in the group: it left or timed out, or the emulator restarted. It must join again.`,
     );
   }
 
-  requireCompatible({ protocolType, protocols, memberId, instanceId }: Application): void {
+  requireCompatible({ protocolType, protocols, memberId, instanceId }: JoinRequest): void {
     const replaced = this.holderOf(instanceId);
     const others = this.members.filter((member) => member.id !== memberId && member !== replaced);
-    const sameType = protocolType !== '' && others.every((m) => m.application.protocolType === protocolType);
+    const sameType = protocolType !== '' && others.every((m) => m.joinRequest.protocolType === protocolType);
     if (sameType && protocols.some(({ name }) => others.every((member) => member.metadataFor(name)))) return;
-    throw new MembershipRefusal(
+    throw new CoordinatorRefusal(
       'inconsistent-protocol',
       `The group's other members share none of this one's assignment strategies (${protocols.map(({ name }) => name).join(', ')}).`,
     );
@@ -87,12 +87,12 @@ export class Roster {
   /** Each member votes for its favourite among the protocols that all of them support. */
   electProtocol(): string {
     const { members } = this;
-    const offered = members[0]?.application.protocols.map(({ name }) => name) ?? [];
+    const offered = members[0]?.joinRequest.protocols.map(({ name }) => name) ?? [];
     const votes = new Map(
       offered.filter((name) => members.every((m) => m.metadataFor(name))).map((name) => [name, 0]),
     );
-    for (const { application } of members) {
-      const favourite = application.protocols.find(({ name }) => votes.has(name))?.name ?? '';
+    for (const { joinRequest } of members) {
+      const favourite = joinRequest.protocols.find(({ name }) => votes.has(name))?.name ?? '';
       votes.set(favourite, (votes.get(favourite) ?? 0) + 1);
     }
     return [...votes].sort(([, a], [, b]) => b - a)[0]?.[0] ?? '';

@@ -4,10 +4,10 @@ import { checkName } from '../catalog/names.ts';
 import type { Stream } from '../catalog/resources.ts';
 import type { Clock } from '../clock.ts';
 import { StreamingError } from '../errors.ts';
+import { KeyedQueue } from '../keyed-queue.ts';
 import type { Partitions } from '../messages/partitions.ts';
 import { entriesOf, type Message, type PutEntry, route } from '../messages/routing.ts';
 import type { Writer } from '../messages/writer.ts';
-import { KeyedQueue } from '../queue.ts';
 import type { ExtensionLedger, Receipt } from '../stored.ts';
 
 const MAX_KEYS_PER_STREAM = 1_000_000;
