@@ -81,7 +81,18 @@ export async function assembleParts({ folder, profile, logger, realNowMs = Date.
     deliveries,
   });
 
-  const groupParts = { limits, clock, events, refusals, catalog, partitions, groups, consumers, deliveries };
+  const groupParts = {
+    limits,
+    clock,
+    events,
+    refusals,
+    catalog,
+    streams,
+    partitions,
+    groups,
+    consumers,
+    deliveries,
+  };
   const groupReader = new GroupReader(groupParts);
   const assignments = new Assignments(groupParts);
 

@@ -21,7 +21,7 @@ export const heartbeat = api(Heartbeat, {
     exchange.attempt(async () => {
       const member = exchange.group(request.groupId).heartbeat(request);
       await exchange.service.assignments.markInUse(
-        exchange.session.pool().id,
+        exchange.session.pool(),
         request.groupId,
         member.joinRequest,
       );

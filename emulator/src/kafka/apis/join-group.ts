@@ -57,7 +57,7 @@ export const joinGroup = api(JoinGroup, {
       if (memberId === '' && instanceId === null && header.version >= FIRST_VERSION_TO_REQUIRE_ID) {
         return { errorCode: ErrorCode.MEMBER_ID_REQUIRED, memberId: openGroup().addPending(joinRequest) };
       }
-      await service.assignments.markInUse(session.pool().id, groupId, joinRequest);
+      await service.assignments.markInUse(session.pool(), groupId, joinRequest);
       // A member that is gone already would hold up the others for a whole session.
       if (session.connection.isEnded) return { errorCode: ErrorCode.UNKNOWN_MEMBER_ID };
       return { protocolType, ...(await openGroup().join(joinRequest)) };

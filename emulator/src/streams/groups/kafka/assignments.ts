@@ -1,4 +1,4 @@
-import type { Stream } from '../../catalog/resources.ts';
+import type { Pool, Stream } from '../../catalog/resources.ts';
 import type { Abandonment } from '../../extensions/deliveries.ts';
 import type { FailureReason } from '../../stored.ts';
 import type { GroupParts } from '../group-parts.ts';
@@ -68,8 +68,8 @@ export class Assignments {
   }
 
   /** The group counts against the limit of each stream that the member reads, and does not expire there. */
-  async markInUse(poolId: string, groupId: string, { topics }: JoinRequest): Promise<void> {
-    const streams = topics.flatMap((name) => this.parts.catalog.streamsIn(poolId).get(name) ?? []);
+  async markInUse(pool: Pool, groupId: string, { topics }: JoinRequest): Promise<void> {
+    const streams = topics.flatMap((name) => this.parts.streams.findTopic(pool, name) ?? []);
     await Promise.all(streams.map((stream) => this.parts.groups.use(stream, groupId)));
   }
 
