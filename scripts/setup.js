@@ -1,6 +1,6 @@
 // Installs and builds whatever is missing. It runs before `npm ci`, so it imports only Node's own modules.
 import { spawnSync } from 'node:child_process';
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -9,14 +9,21 @@ const KAFKA_CLIENT = '@confluentinc/kafka-javascript';
 const kafkaClientFolder = join(root, 'node_modules', KAFKA_CLIENT);
 
 /** Runs a step quietly, and shows the end of its output only if it fails. */
-function step(announcement, command, args, cwd = root) {
+function step(announcement, command, cwd = root) {
   console.error(`setup: ${announcement}`);
   // Dynamic linking needs no download. With JOBS set, the client's make files race.
   const { JOBS: _, ...env } = { ...process.env, CKJS_LINKING: 'dynamic' };
-  const result = spawnSync(command, args, { cwd, env, encoding: 'utf8', maxBuffer: 256 * 1024 * 1024 });
+  // Through a shell, since on Windows npm is a .cmd file.
+  const result = spawnSync(command, {
+    shell: true,
+    cwd,
+    env,
+    encoding: 'utf8',
+    maxBuffer: 256 * 1024 * 1024,
+  });
   if (result.status === 0) return;
   const output = result.error?.message ?? `${result.stdout}${result.stderr}`;
-  fail(`\`${command} ${args.join(' ')}\` failed:\n${output.split('\n').slice(-40).join('\n')}`);
+  fail(`\`${command}\` failed:\n${output.split('\n').slice(-40).join('\n')}`);
 }
 
 function fail(reason) {
@@ -24,9 +31,19 @@ function fail(reason) {
   process.exit(1);
 }
 
-function dependenciesAreCurrent() {
-  const installed = statSync(join(root, 'node_modules/.package-lock.json'), { throwIfNoEntry: false });
-  return installed !== undefined && installed.mtimeMs >= statSync(join(root, 'package-lock.json')).mtimeMs;
+const changedAtMs = (path) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const INSTALLED = 'node_modules/.package-lock.json';
+
+function buildIsCurrent() {
+  const { workspaces } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+  // Folders count too, since deleting a file changes only its folder.
+  const sources = ['scripts', ...workspaces.map((workspace) => `${workspace}/src`)].flatMap((folder) => [
+    folder,
+    ...readdirSync(join(root, folder), { recursive: true }).map((path) => join(folder, path)),
+  ]);
+  // The build writes this file last.
+  const builtAtMs = changedAtMs('dist/THIRD-PARTY-LICENSES.txt');
+  return [INSTALLED, 'package.json', ...sources].every((path) => changedAtMs(path) < builtAtMs);
 }
 
 function kafkaClientWorks() {
@@ -34,16 +51,15 @@ function kafkaClientWorks() {
   return spawnSync(process.execPath, ['--input-type=commonjs', '-e', check], { cwd: root }).status === 0;
 }
 
-if (!dependenciesAreCurrent() || !existsSync(kafkaClientFolder)) {
+if (changedAtMs(INSTALLED) < changedAtMs('package-lock.json') || !existsSync(kafkaClientFolder)) {
   // `install` keeps an addon that is already compiled, where `ci` would delete it.
-  step('installing dependencies (about half a minute)', 'npm', ['install', '--ignore-scripts', '--no-save']);
+  step('installing dependencies (about half a minute)', 'npm install --ignore-scripts --no-save');
 }
 
 if (!kafkaClientWorks()) {
   step(
     'fetching the Kafka client, or compiling it if there is no prebuilt one in reach (about two minutes, once)',
-    'npm',
-    ['run', 'install'],
+    'npm run install',
     kafkaClientFolder,
   );
   if (!kafkaClientWorks()) {
@@ -54,4 +70,4 @@ if (!kafkaClientWorks()) {
   }
 }
 
-await import('./build.js');
+if (!buildIsCurrent()) await import('./build.js');
