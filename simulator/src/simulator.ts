@@ -1,16 +1,15 @@
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
+import { ApiError, addressOf } from './address.ts';
 import { Board, type Row } from './boards/board.ts';
 import { replayedBoards } from './boards/replayed.ts';
 import { simulatedBoards } from './boards/simulated.ts';
 import { MAX_ROWS } from './buses/arrivals.ts';
 import { BOARD_INTERVAL_MS, Clock } from './clock.ts';
-import { Feed } from './feed.ts';
+import { Feeds } from './feed.ts';
 import { Exchange } from './http/exchange.ts';
 import { type FaultKind, Faults, misbehave } from './http/faults.ts';
-
-const ARRIVALS_PATH = /^\/Mode\/[^/]+\/Arrivals\/?$/i;
 
 export interface SimulatorOptions {
   host?: string;
@@ -21,12 +20,16 @@ export interface SimulatorOptions {
   seed?: number;
   /** The first board's time: now by default. */
   startAt?: Date;
-  /** Simulated seconds per real second. By default 0: the clock moves only when it is stepped. */
+  /** Simulated seconds per real second. By default 0, so that the clock moves only when it is stepped, or 1 with `shift`. */
   speed?: number;
-  /** Steps to the next board each time that one has been served this often. */
+  /** Steps a URL to its next board each time that one has been served this often. */
   requestsPerBoard?: number;
-  /** Serves this folder's JSON files, one per request, instead of simulated buses. */
+  /** Serves this folder's saved boards, one per request, instead of simulated buses. */
   replayDir?: string;
+  /** Moves every time in the saved boards to `startAt` and after, and serves them at their recorded pace. */
+  shift?: boolean;
+  /** Starts the saved boards again after the last, with their times moved on. */
+  loop?: boolean;
   /** Refuses any other key. A request without one passes, as on TfL. */
   appKey?: string;
   onRequest?: (request: AnsweredRequest) => void;
@@ -50,40 +53,49 @@ export interface Simulator {
   faults: Pick<Faults, 'add' | 'clear'>;
   /** Moves the clock forward, by default to the next board. */
   advance(ms?: number): void;
-  /** The rows of the current board, as a request with this `count` gets them. */
+  /** The rows of the current bus board, as a request with this `count` gets them. */
   board(count?: number): Row[];
-  /** Serves exactly these rows from now on. With no argument, goes back to its own boards. */
-  pin(rows?: unknown[]): void;
+  /** The rows of the current board at this URL or path. */
+  boardAt(url: string): Row[];
+  /**
+   * Serves exactly these rows at this URL or path from now on. With no URL, a mode gets them all, and a
+   * line or stop gets its own among them. With no rows, it goes back to its own boards.
+   */
+  pin(rows?: unknown[], url?: string): void;
   close(): Promise<void>;
 }
 
 export async function startSimulator(options: SimulatorOptions = {}): Promise<Simulator> {
   const { host = '127.0.0.1' } = options;
-  const feed = openFeed(options);
+  const feeds = openFeeds(options);
   const faults = new Faults();
   let requestCount = 0;
 
   async function answer(exchange: Exchange): Promise<FaultKind | undefined> {
-    const countText = exchange.query.get('count') ?? '1';
-    if (exchange.request.method !== 'GET' || !ARRIVALS_PATH.test(exchange.path)) {
-      exchange.sendApiError(404, 'The simulator serves only GET /Mode/{mode}/Arrivals.');
-    } else if (!/^(-1|\d{1,9})$/.test(countText)) {
-      exchange.sendApiError(400, `The value '${countText}' is not valid for count.`);
-    } else if (options.appKey && exchange.appKey !== undefined && exchange.appKey !== options.appKey) {
-      exchange.refuseKey();
-    } else {
-      const fault = faults.take();
-      if (fault) await misbehave(fault, exchange, feed, Number(countText));
-      else await exchange.sendBoard(feed.serve(Number(countText)), feed.clock.freshness());
-      return fault?.kind;
+    if (exchange.request.method !== 'GET') throw new ApiError(404, 'The simulator serves only GET.');
+    const address = addressOf(exchange.path);
+    const count = countOf(exchange.query);
+    if (options.appKey && exchange.appKey !== undefined && exchange.appKey !== options.appKey) {
+      return void exchange.refuseKey();
     }
+    const feed = feeds.at(address);
+    const fault = faults.take(address);
+    if (fault) await misbehave(fault, exchange, feed, count);
+    else await exchange.sendBoard(feed.serve(count), feed.freshness());
+    return fault?.kind;
+  }
+
+  function boardAt(url: string): Row[] {
+    const count = countOf(new URL(url, 'http://simulator').searchParams);
+    return feeds.at(addressOf(url)).current(count).rows();
   }
 
   const server = createServer(async (request, response) => {
     requestCount++;
     const exchange = new Exchange(request, response);
     const fault = await answer(exchange).catch(
-      (error: Error) => void exchange.sendApiError(500, error.message),
+      (error: Error) =>
+        void exchange.sendApiError(error instanceof ApiError ? error.status : 500, error.message),
     );
     const { path, query, board } = exchange;
     options.onRequest?.({ path, query, headers: request.headers, status: response.statusCode, board, fault });
@@ -98,11 +110,11 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
       return requestCount;
     },
     faults,
-    advance: (ms = BOARD_INTERVAL_MS) => feed.clock.advance(ms),
-    board: (count = 1) => feed.current(count).rows(),
-    pin(rows) {
-      feed.pinned = rows && Board.of('a pinned board', rows);
-    },
+    advance: (ms = BOARD_INTERVAL_MS) => feeds.clock.advance(ms),
+    board: (count = 1) => boardAt(`/Mode/bus/Arrivals?count=${count}`),
+    boardAt,
+    pin: (rows, url) =>
+      feeds.pin(rows && Board.of('a pinned board', rows), url === undefined ? url : addressOf(url)),
     close: () =>
       new Promise((resolve) => {
         server.close(() => resolve());
@@ -111,12 +123,21 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
   };
 }
 
-function openFeed(options: SimulatorOptions): Feed {
-  const { size = 200, seed = 1, startAt = new Date(), speed = 0, requestsPerBoard, replayDir } = options;
-  if (replayDir !== undefined)
-    return new Feed(replayedBoards(replayDir), new Clock(0), requestsPerBoard ?? 1);
+function countOf(query: URLSearchParams): number {
+  const text = query.get('count') ?? '1';
+  if (!/^(-1|\d{1,9})$/.test(text)) throw new ApiError(400, `The value '${text}' is not valid for count.`);
+  return Number(text);
+}
+
+function openFeeds(options: SimulatorOptions): Feeds {
+  const { size = 200, seed = 1, startAt = new Date(), requestsPerBoard, replayDir, shift, loop } = options;
+  const clock = new Clock(options.speed ?? (shift ? 1 : 0));
+  if (replayDir !== undefined) {
+    const boards = replayedBoards(replayDir, { shiftTo: shift ? startAt : undefined, loop });
+    return shift ? new Feeds(boards, clock) : new Feeds(boards, new Clock(0), requestsPerBoard ?? 1);
+  }
   if (!Number.isInteger(size) || size < 1 || size > MAX_ROWS) {
     throw new RangeError(`The size must be a whole number from 1 to ${MAX_ROWS}, not ${size}.`);
   }
-  return new Feed(simulatedBoards(seed, size, startAt), new Clock(speed), requestsPerBoard);
+  return new Feeds(simulatedBoards(seed, size, startAt), clock, requestsPerBoard);
 }

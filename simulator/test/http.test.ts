@@ -104,7 +104,9 @@ describe('replay', () => {
   it('names a folder that is missing or has nothing to replay', async () => {
     const dir = folderOf({});
 
-    await expect(simulatorForTest({ replayDir: dir })).rejects.toThrow(`no .json file to replay in ${dir}`);
+    await expect(simulatorForTest({ replayDir: dir })).rejects.toThrow(
+      `no .json or .json.gz file to replay in ${dir}`,
+    );
     await expect(simulatorForTest({ replayDir: `${dir}/x` })).rejects.toThrow(/replay folder.*no such file/);
   });
 });

@@ -1,5 +1,6 @@
 import { promisify } from 'node:util';
 import { constants, gzip } from 'node:zlib';
+import type { Address } from '../address.ts';
 
 /** One row of a board, under TfL's field names. */
 export type Row = Record<string, unknown>;
@@ -27,5 +28,30 @@ export class Board {
   }
 }
 
-/** Numbered boards, the first being 0. `count` is TfL's limit per stop, where -1 means none. */
-export type BoardSource = (number: number, count: number) => Board;
+/** Which board is due at some moment, and what its answer says about caching, in simulated time. */
+export interface Turn {
+  number: number;
+  maxAgeMs: number;
+  sharedMaxAgeMs: number;
+  ageMs: number;
+}
+
+/** The boards of one URL, the first being number 0. */
+export interface Series {
+  turnAt(elapsedMs: number): Turn;
+  /** `count` is TfL's limit per stop, where -1 means none. */
+  board(number: number, count: number): Board;
+}
+
+/** Throws an ApiError if it does not know one of the address's ids. */
+export type BoardSource = (address: Address) => Series;
+
+/** What an address gets of boards that were not made for it. A mode gets all, even what is not valid. */
+export function selected(boards: Board[], { kind, ids }: Address): Board {
+  const [first, second] = boards;
+  if (first && !second && kind === 'mode') return first;
+  const field = kind === 'line' ? 'lineId' : 'naptanId';
+  const isWanted = (row: Row | null) => kind === 'mode' || ids.includes(String(row?.[field]).toLowerCase());
+  const rows = boards.flatMap((board) => board.rows());
+  return Board.of(boards.map(({ name }) => name).join(' and '), rows.filter(isWanted));
+}

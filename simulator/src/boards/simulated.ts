@@ -1,28 +1,51 @@
+import type { Address } from '../address.ts';
 import { type Arrival, arrivalsAt } from '../buses/arrivals.ts';
-import { buildNetwork } from '../buses/network.ts';
 import { BOARD_INTERVAL_MS } from '../clock.ts';
-import { Board, type BoardSource } from './board.ts';
+import { Board, type BoardSource, type Turn } from './board.ts';
+import { type Part, type Town, Towns } from './towns.ts';
 
 const TYPE_PREFIX = 'Tfl.Api.Presentation.Entities';
 const TIME_TO_LIVE_SEC = 30;
 /** Room for the longest row that `rowWriter` makes. */
-const MAX_ROW_BYTES = 1024;
+const MAX_ROW_BYTES = 1100;
 
 export function simulatedBoards(seed: number, size: number, startAt: Date): BoardSource {
-  const network = buildNetwork(seed, size);
+  const towns = new Towns(seed, size);
   const startSec = Math.floor(startAt.getTime() / 1000);
 
-  return (number, count) => {
+  function board({ kind }: Address, parts: Part[], number: number, count: number): Board {
     const nowSec = (number * BOARD_INTERVAL_MS) / 1000;
-    const arrivals = arrivalsAt(network, nowSec, count === -1 ? Number.POSITIVE_INFINITY : count);
-    const rowJson = rowWriter(startSec, nowSec, count !== -1);
-    const json = Buffer.allocUnsafe(arrivals.length * MAX_ROW_BYTES + 2);
+    // Only a mode takes a count: a line or a stop gives every prediction.
+    const perStop = kind !== 'mode' || count === -1 ? Number.POSITIVE_INFINITY : count;
+    const sections = parts.map(({ town, routes, stop }) => ({
+      arrivals: arrivalsAt(routes, nowSec, perStop).filter((arrival) => !stop || arrival.stop === stop),
+      rowJson: rowWriter(town, startSec, nowSec, kind !== 'mode' || count !== -1),
+    }));
+    const rowCount = sections.reduce((sum, { arrivals }) => sum + arrivals.length, 0);
+    const json = Buffer.allocUnsafe(rowCount * MAX_ROW_BYTES + 2);
     let length = json.write('[');
-    for (const arrival of arrivals) {
-      length += json.write((length > 1 ? ',' : '') + rowJson(arrival), length, 'latin1');
+    for (const { arrivals, rowJson } of sections) {
+      for (const arrival of arrivals) {
+        length += json.write((length > 1 ? ',' : '') + rowJson(arrival), length, 'latin1');
+      }
     }
     length += json.write(']', length);
     return new Board(`simulated board ${number}`, json.subarray(0, length));
+  }
+
+  return (address) => {
+    const parts = address.ids.map((id) => towns.find(address.kind, id));
+    return { turnAt, board: (number, count) => board(address, parts, number, count) };
+  };
+}
+
+/** As TfL does, it lets a shared cache keep a board for twice its life. */
+function turnAt(elapsedMs: number): Turn {
+  return {
+    number: Math.floor(elapsedMs / BOARD_INTERVAL_MS),
+    maxAgeMs: BOARD_INTERVAL_MS,
+    sharedMaxAgeMs: 2 * BOARD_INTERVAL_MS,
+    ageMs: elapsedMs % BOARD_INTERVAL_MS,
   };
 }
 
@@ -30,7 +53,7 @@ export function simulatedBoards(seed: number, size: number, startAt: Date): Boar
  * Writes rows in TfL's shape and field order. It fills in a template, which is several times cheaper
  * than JSON.stringify, and safe because every value is the simulator's own plain ASCII.
  */
-function rowWriter(startSec: number, nowSec: number, withCountdown: boolean): (arrival: Arrival) => string {
+function rowWriter(town: Town, startSec: number, nowSec: number, withCountdown: boolean) {
   const instants = new Map<number, string>();
   const instant = (sec: number): string => {
     const known = instants.get(sec);
@@ -52,11 +75,11 @@ function rowWriter(startSec: number, nowSec: number, withCountdown: boolean): (a
     received: '0001-01-01T00:00:00Z',
   });
   const head = `{"$type":"${TYPE_PREFIX}.Prediction, ${TYPE_PREFIX}"`;
-  const tail = `"modeName":"bus"${withCountdown ? `,"timing":${timing}` : ''}}`;
+  const tail = `"modeName":"${town.mode}"${withCountdown ? `,"timing":${timing}` : ''}}`;
 
-  return ({ id, route, stop, trip, arrivalSec }) =>
-    `${head},"id":"${id}","operationType":1,"vehicleId":"${trip.vehicleId}","naptanId":"${stop.naptanId}",` +
-    `"stationName":"${stop.stationName}","lineId":"${route.lineId}","lineName":"${route.lineId}",` +
+  return ({ id, route, stop, trip, arrivalSec }: Arrival): string =>
+    `${head},"id":"${id}","operationType":1,"vehicleId":"${town.id(trip.vehicleId)}","naptanId":"${town.id(stop.naptanId)}",` +
+    `"stationName":"${stop.stationName}","lineId":"${town.lineId(route)}","lineName":"${town.lineId(route)}",` +
     `"platformName":"${stop.platformName}","direction":"${route.direction}","bearing":"${stop.bearing}",` +
     `"tripId":"${trip.tripId}","baseVersion":"20260101","destinationNaptanId":"",` +
     `"destinationName":"${route.destinationName}","timestamp":"${timestamp}",` +

@@ -1,8 +1,12 @@
 import { type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse, STATUS_CODES } from 'node:http';
 import type { Board } from '../boards/board.ts';
-import type { Freshness } from '../clock.ts';
+import type { Freshness } from '../feed.ts';
 
 const JSON_TYPE = 'application/json; charset=utf-8';
+const EXCEPTION_TYPES: Record<number, string> = {
+  400: 'ApiArgumentException',
+  404: 'EntityNotFoundException',
+};
 
 /** One request, and the ways in which TfL answers one. */
 export class Exchange {
@@ -33,13 +37,13 @@ export class Exchange {
   }
 
   /** Writes the head of a 200 answer, and returns the body that is to follow. */
-  async beginBoard(board: Board, { lifetimeSec, ageSec }: Freshness): Promise<Buffer> {
+  async beginBoard(board: Board, { maxAgeSec, sharedMaxAgeSec, ageSec }: Freshness): Promise<Buffer> {
     this.board = board;
     const gzip = /\bgzip\b/.test(this.request.headers['accept-encoding'] ?? '');
     const body = gzip ? await board.gzipped() : board.json;
     this.response.writeHead(200, {
       'Content-Type': JSON_TYPE,
-      'Cache-Control': `public, must-revalidate, max-age=${lifetimeSec}, s-maxage=${2 * lifetimeSec}`,
+      'Cache-Control': `public, must-revalidate, max-age=${maxAgeSec}, s-maxage=${sharedMaxAgeSec}`,
       Age: ageSec,
       ...(gzip && { 'Content-Encoding': 'gzip' }),
     });
@@ -62,7 +66,7 @@ export class Exchange {
     const error = {
       $type: 'Tfl.Api.Presentation.Entities.ApiError, Tfl.Api.Presentation.Entities',
       timestampUtc: new Date().toISOString(),
-      exceptionType: status === 404 ? 'EntityNotFoundException' : 'ApiException',
+      exceptionType: EXCEPTION_TYPES[status] ?? 'ApiException',
       httpStatusCode: status,
       httpStatus: STATUS_CODES[status]?.replaceAll(' ', ''),
       relativeUri: this.echoedUrl,

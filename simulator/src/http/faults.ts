@@ -1,12 +1,15 @@
+import { type Address, addressOf } from '../address.ts';
 import { Board } from '../boards/board.ts';
 import type { Feed } from '../feed.ts';
 import type { Exchange } from './exchange.ts';
 
 const TRICKLE_INTERVAL_MS = 50;
-const UNCACHED = { lifetimeSec: 0, ageSec: 0 };
+const UNCACHED = { maxAgeSec: 0, sharedMaxAgeSec: 0, ageSec: 0 };
 
 export interface Fault {
   kind: FaultKind;
+  /** Spoils only this URL or path, whatever the query. By default it spoils any. */
+  url?: string;
   /** How many requests it spoils: 1 by default, Infinity until `clear()`. */
   times?: number;
   /** For `server-error`: 503 by default. */
@@ -83,9 +86,9 @@ const MISBEHAVIOURS = {
 
 export const FAULT_KINDS = Object.keys(MISBEHAVIOURS) as FaultKind[];
 
-/** Faults wait in line, and each request takes the first. */
+/** Faults wait in line, and each request takes the first that is meant for it. */
 export class Faults {
-  #waiting: { fault: Fault; timesLeft: number }[] = [];
+  #waiting: { fault: Fault; feedName?: string; timesLeft: number }[] = [];
 
   add(kindOrFault: FaultKind | Fault): void {
     const fault = typeof kindOrFault === 'string' ? { kind: kindOrFault } : kindOrFault;
@@ -93,16 +96,18 @@ export class Faults {
       throw new Error(`There is no fault "${fault.kind}". The kinds are: ${FAULT_KINDS.join(', ')}.`);
     }
     const timesLeft = fault.times ?? 1;
-    if (timesLeft > 0) this.#waiting.push({ fault, timesLeft });
+    if (timesLeft > 0)
+      this.#waiting.push({ fault, feedName: fault.url && addressOf(fault.url).name, timesLeft });
   }
 
   clear(): void {
     this.#waiting = [];
   }
 
-  take(): Fault | undefined {
-    const [first] = this.#waiting;
-    if (first && --first.timesLeft <= 0) this.#waiting.shift();
+  take({ name }: Address): Fault | undefined {
+    const index = this.#waiting.findIndex(({ feedName = name }) => feedName === name);
+    const first = this.#waiting[index];
+    if (first && --first.timesLeft <= 0) this.#waiting.splice(index, 1);
     return first?.fault;
   }
 }

@@ -6,7 +6,8 @@ export async function simulatorForTest(options = {}) {
   onTestFinished(() => simulator.close());
   const get = (query = '', init = {}) => fetch(`${simulator.url}/Mode/bus/Arrivals${query}`, init);
   const rows = async (query = '') => (await get(query)).json();
-  return { simulator, get, rows };
+  const rowsAt = async (path) => (await fetch(simulator.url + path)).json();
+  return { simulator, get, rows, rowsAt };
 }
 
 export const identity = (row) => `${row.vehicleId} ${row.naptanId} ${row.tripId}`;
