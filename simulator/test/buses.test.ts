@@ -1,5 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { arrivalsAt } from '../src/buses/arrivals.ts';
+import { buildNetwork } from '../src/buses/network.ts';
+import { trueArrivals } from '../src/buses/true-arrivals.ts';
 import { identity, simulatorForTest } from './support/simulator.ts';
 
 const startAt = new Date('2026-03-02T08:00:00Z');
@@ -62,6 +65,54 @@ describe('churn', () => {
     simulator.advance(3 * 3600_000);
 
     expect(simulator.board(-1).filter((row) => before.has(identity(row)))).toEqual([]);
+  });
+});
+
+describe('the buses', () => {
+  const network = buildNetwork(1, 400);
+  const arrivals = trueArrivals(network, 0, 7200);
+
+  it('sometimes come in a bunch', () => {
+    const headways = network.flatMap((route) =>
+      route.stops.flatMap((stop) => {
+        const times = arrivals
+          .filter((each) => each.naptanId === stop.naptanId)
+          .map((each) => each.arrivalSec);
+        return times.slice(1).map((sec, index) => (sec - times[index]) / route.headwaySec);
+      }),
+    );
+
+    expect(share(headways, (headway) => headway < 0.25)).toBeGreaterThan(0.04);
+    expect(share(headways, (headway) => headway < 0.25)).toBeLessThan(0.2);
+  });
+
+  it('arrive when their last prediction said, and never return to a stop that they have passed', () => {
+    const calling = (stop, { vehicleId }) => `${stop.naptanId} ${vehicleId}`;
+    const truth = new Map(arrivals.map((each) => [calling(each, each), each.arrivalSec]));
+    const misses = [];
+    let dueCount = 0;
+    for (let nowSec = 0; nowSec < 3600; nowSec += 37) {
+      for (const { stop, trip, arrivalSec } of arrivalsAt(network, nowSec, Infinity)) {
+        const trueSec = truth.get(calling(stop, trip));
+        const isDue = arrivalSec === nowSec + 1;
+        if (isDue) dueCount++;
+        if (trueSec <= nowSec || (isDue && trueSec !== arrivalSec)) misses.push(calling(stop, trip));
+      }
+    }
+
+    expect(dueCount).toBeGreaterThan(50);
+    expect(misses).toEqual([]);
+  });
+
+  it('are listed soonest first under a count, although they overtake', () => {
+    const times = (count, stop) =>
+      arrivalsAt(network.slice(0, 4), 900, count)
+        .filter((each) => each.stop === stop)
+        .map((each) => each.arrivalSec)
+        .sort((a, b) => a - b);
+
+    for (const stop of network.slice(0, 4).flatMap((route) => route.stops.slice(-10)))
+      expect(times(2, stop)).toEqual(times(Infinity, stop).slice(0, 2));
   });
 });
 

@@ -1,6 +1,6 @@
 import { mix } from './chance.ts';
 import type { Route, Stop } from './network.ts';
-import { HORIZON_SEC, type Trip, tripsUnderWay } from './trips.ts';
+import { expectedSec, HORIZON_SEC, type Trip, tripsUnderWay } from './trips.ts';
 
 export const MAX_ROWS = 200_000;
 /** Ids drawn from this many per line collide as TfL's do: about one pair in 283 rows of a line. */
@@ -23,16 +23,29 @@ export function arrivalsAt(network: Route[], nowSec: number, perStop: number): A
     if (arrivals.length >= MAX_ROWS) break;
     const trips = tripsUnderWay(route, nowSec);
     for (const stop of route.stops) {
-      const end = Math.min(arrivals.length + perStop, MAX_ROWS);
-      for (const trip of trips) {
-        const arrivalSec = trip.departureSec + stop.runSec;
-        if (arrivals.length === end || arrivalSec > nowSec + HORIZON_SEC) break;
-        if (arrivalSec > nowSec)
-          arrivals.push({ id: idOf(route, stop, trip), route, stop, trip, arrivalSec });
-      }
+      const count = Math.min(perStop, MAX_ROWS - arrivals.length);
+      if (count > 0) arrivals.push(...nextBuses(route, stop, trips, nowSec, count));
     }
   }
   return shuffled(arrivals, mix(nowSec, 0) >>> 0);
+}
+
+function nextBuses(route: Route, stop: Stop, trips: Trip[], nowSec: number, count: number): Arrival[] {
+  const buses: Arrival[] = [];
+  let latestSec = nowSec + HORIZON_SEC;
+  for (const trip of trips) {
+    const arrivalSec = expectedSec(trip, stop);
+    if (arrivalSec <= nowSec || arrivalSec > latestSec) continue;
+    // The trips are in timetable order, but now and then one has overtaken another.
+    let place = buses.length;
+    for (; place > 0 && (buses[place - 1] as Arrival).arrivalSec > arrivalSec; place--) {
+      buses[place] = buses[place - 1] as Arrival;
+    }
+    buses[place] = { id: idOf(route, stop, trip), route, stop, trip, arrivalSec };
+    if (buses.length > count) buses.pop();
+    if (buses.length === count) latestSec = (buses[count - 1] as Arrival).arrivalSec;
+  }
+  return buses;
 }
 
 /** The same for a bus and a stop on every trip, and now and then the same for two buses. */

@@ -28,6 +28,8 @@ export interface Route {
   direction: 'inbound' | 'outbound';
   destinationName: string;
   headwaySec: number;
+  /** From 0 to 1: how much its buses differ in when they leave and how fast they go. */
+  unevenness: number;
   /** The timetabled run from the first stop to the last. */
   runSec: number;
   stops: Stop[];
@@ -55,6 +57,7 @@ function buildRoute(seed: number, index: number, stopCount: number): Route {
     destinationName: districtName(mix(seed, 3)),
     // With a 30-minute horizon, about five predictions a stop: TfL's ratio of `count=-1` to no count.
     headwaySec: between(290, 400, chance(seed, 4)),
+    unevenness: chance(seed, 7),
     runSec,
     stops,
   };
