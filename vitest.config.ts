@@ -4,6 +4,13 @@ import { defineConfig } from 'vitest/config';
 const suffix = process.env.HEADWAY_SUITE === 'peers' ? 'peer' : 'test';
 
 export default defineConfig({
+  plugins: [
+    // As the build does.
+    {
+      name: 'sql-as-text',
+      transform: (sql, id) => (id.endsWith('.sql') ? `export default ${JSON.stringify(sql)}` : null),
+    },
+  ],
   test: {
     include: [`**/test/**/*.${suffix}.ts`],
     testTimeout: 60_000,
