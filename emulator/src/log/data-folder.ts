@@ -1,5 +1,6 @@
 import { dirname, join, resolve } from 'node:path';
 import pLimit from 'p-limit';
+import { withoutRepeats } from '../repeats.ts';
 import { type Place, readText, replaceText } from './disk/disk.ts';
 import { StorageError } from './errors.ts';
 import { format, isFormatted, LOCK_FILE } from './format.ts';
@@ -23,7 +24,7 @@ export class DataFolder {
   #closing: Promise<void> | undefined;
 
   static async open(options: Place): Promise<DataFolder> {
-    const place = { ...options, path: resolve(options.path) };
+    const place = { ...options, path: resolve(options.path), warn: withoutRepeats(options.warn) };
     const { path, disk } = place;
     const outermostMade = await disk.makeFolder(path);
     let unlock: (() => Promise<void>) | undefined;

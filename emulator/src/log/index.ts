@@ -1,7 +1,7 @@
 export { checkBatches } from './batches/check.ts';
 export { MAX_INFLATED_BYTES } from './batches/compression.ts';
 export { copyRecord, decodeBatch, type LogRecord } from './batches/decode.ts';
-export { encodeBatch } from './batches/encode.ts';
+export { encodeBatch, type NewRecord, payloadBytes } from './batches/encode.ts';
 export { type Batch, LEADER_EPOCH, producerOf } from './batches/header.ts';
 export { DataFolder } from './data-folder.ts';
 export type { Disk } from './disk/disk.ts';
@@ -9,6 +9,7 @@ export { realDisk, unsyncedDisk } from './disk/real-disk.ts';
 export { BadBatchError, type BadBatchReason, DamageError, StorageError } from './errors.ts';
 export { type Change, Ledger } from './ledger.ts';
 export { Log } from './log.ts';
+export { inPieces } from './pieces.ts';
 export type { RecentBatch } from './producers.ts';
 export type { AppendOptions } from './segments/append.ts';
 export type { StoredBatch } from './segments/segment.ts';

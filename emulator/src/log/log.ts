@@ -103,6 +103,12 @@ export class Log {
     );
   }
 
+  /** Where the log would start after `expire`. It changes nothing. */
+  startOffsetAfter(expiry: Expiry): Promise<number> {
+    const segments = this.#segments;
+    return this.#besideExpiry(async () => (await startAfter(segments.all, segments.start, expiry)).offset);
+  }
+
   /** Moves the start past the batches that are due, and frees the files that hold nothing else. */
   async expire(expiry: Expiry): Promise<void> {
     this.#assertOpen();

@@ -4,23 +4,39 @@ import type { CatalogLedger } from './stored.ts';
 const MAX_OFFSET_YEARS = 1000;
 const YEAR_MS = 365 * 24 * 3_600_000;
 
-/** Real time plus a stored offset, which tests raise to skip a wait. */
+/**
+ * Real time plus a stored offset, which tests raise to skip a wait. It follows the machine's clock forward, as
+ * after a suspend. When that steps back, it goes on at real speed from where it was.
+ */
 export class Clock {
+  readonly #wallMs: () => number;
+  readonly #monotonicMs: () => number;
+  /** The furthest that the machine's clock has been ahead of the monotonic one. */
+  #leadMs = -Infinity;
   #latestMs = 0;
   #rewoundMs = 0;
 
+  /** A test's `realNowMs` stands for both of the machine's clocks. */
   constructor(
     private readonly ledger: CatalogLedger,
-    private readonly realNowMs: () => number,
-  ) {}
+    realNowMs?: () => number,
+  ) {
+    // Taken now, so that a test runner's fake timers do not reach an emulator that is already running.
+    this.#wallMs = realNowMs ?? Date.now;
+    this.#monotonicMs = realNowMs ?? performance.now.bind(performance);
+  }
 
   get offsetMs(): number {
     return this.ledger.table('clock').get('offsetMs') ?? 0;
   }
 
-  /** Never goes back, even if the machine's clock does. */
+  /** Never goes back, but at a reset. */
   now(): number {
-    this.#latestMs = Math.max(this.#latestMs, this.realNowMs() + this.offsetMs);
+    const wallMs = this.#wallMs();
+    const monotonicMs = this.#monotonicMs();
+    this.#leadMs = Math.max(this.#leadMs, wallMs - monotonicMs);
+    const realMs = Math.max(wallMs, Math.floor(monotonicMs + this.#leadMs));
+    this.#latestMs = Math.max(this.#latestMs, realMs + this.offsetMs);
     return this.#latestMs;
   }
 
@@ -46,9 +62,10 @@ export class Clock {
     await this.ledger.write([{ table: 'clock', key: 'offsetMs', value: offsetMs }]);
   }
 
-  /** Lets time go back, once a reset has cleared the stored offset. */
+  /** Goes back to the machine's time, once a reset has cleared the stored offset. */
   rewind(): void {
     const beforeMs = this.now();
+    this.#leadMs = -Infinity;
     this.#latestMs = 0;
     this.#rewoundMs += Math.max(0, beforeMs - this.now());
   }

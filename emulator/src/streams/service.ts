@@ -12,6 +12,8 @@ const UPKEEP_EVERY_MS = 5000;
 export interface ServiceOptions extends PartsOptions {
   /** Streams that are to be there at the start, and again after a reset. */
   fixtures?: StreamSpec[];
+  /** Runs once the fixtures are there, at the start and within each reset. It must not reset or move the clock. */
+  prepare?: (service: Service) => Promise<void>;
 }
 
 /** OCI Streaming's rules and data, with no protocol. */
@@ -45,13 +47,8 @@ export async function openService(options: ServiceOptions): Promise<Service> {
   // Upkeep, clock moves and resets take turns.
   const inTurn = pLimit(1);
   let isClosed = false;
-  const timer = setTimeout(async () => {
-    await inTurn(() => upkeep(parts));
-    if (!isClosed) timer.refresh();
-  }, UPKEEP_EVERY_MS).unref();
-  await upkeep(parts);
 
-  return {
+  const service: Service = {
     ...parts,
     settings: new Settings(catalog, parts.streams, partitions, (stream) => tidyStream(parts, stream)),
     cursorKey: () => Buffer.from(catalog.table('secrets').get('cursor') ?? '', 'hex'),
@@ -84,6 +81,7 @@ export async function openService(options: ServiceOptions): Promise<Service> {
         events.emit('reset');
         await createFixtures();
         await upkeep(parts);
+        await options.prepare?.(service);
       }),
 
     close: () => {
@@ -92,6 +90,14 @@ export async function openService(options: ServiceOptions): Promise<Service> {
       return inTurn(async () => {});
     },
   };
+
+  await upkeep(parts);
+  await options.prepare?.(service);
+  const timer = setTimeout(async () => {
+    await inTurn(() => upkeep(parts));
+    if (!isClosed) timer.refresh();
+  }, UPKEEP_EVERY_MS).unref();
+  return service;
 }
 
 /** What an empty emulator holds. */

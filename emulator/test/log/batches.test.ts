@@ -76,7 +76,6 @@ test("we read KafkaJS's batches, and take the newest timestamp from the records"
     expect(checkBatches(bytes)[0]).toMatchObject({
       recordCount: records.length,
       payloadBytes: sizes.reduce((sum, size) => sum + size),
-      largestRecordBytes: Math.max(...sizes),
       largestKeyBytes: Math.max(...records.map(({ key }) => key?.length ?? 0)),
       maxTimestampMs: Math.max(...expected.map(({ timestampMs }) => timestampMs)),
     });

@@ -7,6 +7,7 @@ import type { Certificates } from './certificates.ts';
 const TLS_HANDSHAKE = 0x16;
 const MAX_CONNECTIONS = 10_000;
 const GREETING_TIMEOUT_MS = 60_000;
+const FAREWELL_MS = 250;
 
 export interface Address {
   host: string;
@@ -31,6 +32,10 @@ export async function listen(options: ListenerOptions): Promise<Listener> {
   const sockets = new Set<Socket>();
   let secureContext: SecureContext | undefined;
 
+  function track(socket: Socket): void {
+    sockets.add(socket.on('close', () => sockets.delete(socket)));
+  }
+
   async function welcome(plain: Socket): Promise<void> {
     const greeting = await nextEvent(plain, 'data');
     plain.unshift(greeting);
@@ -42,6 +47,8 @@ export async function listen(options: ListenerOptions): Promise<Listener> {
         if (plain.destroyed) return;
         socket = new TLSSocket(plain, { isServer: true, secureContext }).on('error', () => plain.destroy());
         await nextEvent(socket, 'secure');
+        sockets.delete(plain);
+        track(socket);
       } catch (error) {
         options.onTlsFailure(error as Error);
         throw error;
@@ -54,8 +61,7 @@ export async function listen(options: ListenerOptions): Promise<Listener> {
   const server = createServer({ noDelay: true, allowHalfOpen: true }, (socket) => {
     const drop = () => socket.destroy();
     const deadline = setTimeout(drop, GREETING_TIMEOUT_MS).unref();
-    sockets.add(socket);
-    socket.on('error', drop).on('close', () => sockets.delete(socket));
+    track(socket.on('error', drop));
     welcome(socket)
       .catch(drop)
       .finally(() => clearTimeout(deadline));
@@ -70,12 +76,16 @@ export async function listen(options: ListenerOptions): Promise<Listener> {
     port: (server.address() as AddressInfo).port,
     async close() {
       const closed = new Promise((resolve) => server.close(resolve));
-      const dropped = [...sockets].map(
-        (socket) => new Promise((resolve) => socket.destroy().on('close', resolve)),
-      );
-      await Promise.all([closed, ...dropped]);
+      await Promise.all([closed, ...[...sockets].map(hangUp)]);
     },
   };
+}
+
+/** Closing with input unread would reset the connection, so the client is given a moment to close its side. */
+async function hangUp(socket: Socket): Promise<void> {
+  const deadline = setTimeout(() => socket.destroy(), FAREWELL_MS);
+  await new Promise((resolve) => socket.on('close', resolve).removeAllListeners('data').resume().end());
+  clearTimeout(deadline);
 }
 
 /** Fails if the client hangs up first. */

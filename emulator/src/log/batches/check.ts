@@ -66,7 +66,6 @@ function measure(bytes: Buffer, records: Buffer): Batch {
   const producer = producerOf(bytes);
   const cursor = new RecordCursor(records);
   let payloadBytes = 0;
-  let largestRecordBytes = 0;
   let largestKeyBytes = 0;
   let maxTimestampDelta = -Infinity;
   let headerCount = 0;
@@ -79,11 +78,9 @@ function measure(bytes: Buffer, records: Buffer): Batch {
     const keyBytes = Math.max(0, cursor.skipField());
     const valueBytes = Math.max(0, cursor.skipField());
     const headers = skipHeaders(cursor);
-    const recordBytes = keyBytes + valueBytes + headers.sizeBytes;
     headerCount += headers.count;
     if (cursor.position !== end) throw invalid(`Record ${index} of a batch has the wrong length`);
-    payloadBytes += recordBytes;
-    largestRecordBytes = Math.max(largestRecordBytes, recordBytes);
+    payloadBytes += keyBytes + valueBytes + headers.sizeBytes;
     largestKeyBytes = Math.max(largestKeyBytes, keyBytes);
   }
   if (!cursor.isAtEnd) throw invalid(`A batch claims ${producer.recordCount} records, and holds more`);
@@ -91,7 +88,6 @@ function measure(bytes: Buffer, records: Buffer): Batch {
   return {
     bytes,
     payloadBytes,
-    largestRecordBytes,
     largestKeyBytes,
     maxTimestampMs: readInt64(bytes, AT.baseTimestamp) + maxTimestampDelta,
     isTransactional: (bytes.readInt16BE(AT.attributes) & ATTRIBUTE.transactional) !== 0,

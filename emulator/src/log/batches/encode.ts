@@ -1,8 +1,18 @@
 import { AT, type Batch, crcOf, HEADER_BYTES, MAGIC, producerOf } from './header.ts';
 
-interface NewRecord {
+export interface NewRecord {
   key: Buffer | null;
   value: Buffer | null;
+  headers?: { key: string; value: Buffer | null }[];
+}
+
+const NO_HEADERS: NonNullable<NewRecord['headers']> = [];
+
+/** What the limits count: its key, its value and its headers. */
+export function payloadBytes({ key, value, headers = NO_HEADERS }: NewRecord): number {
+  let sizeBytes = (key?.length ?? 0) + (value?.length ?? 0);
+  for (const header of headers) sizeBytes += Buffer.byteLength(header.key) + (header.value?.length ?? 0);
+  return sizeBytes;
 }
 
 /** An uncompressed batch of one or more records that share a timestamp. */
@@ -17,19 +27,13 @@ export function encodeBatch(records: NewRecord[], timestampMs: number): Batch {
   writeHeader(bytes, records.length, maxTimestampMs);
 
   let position = HEADER_BYTES;
-  let payloadBytes = 0;
-  let largestRecordBytes = 0;
-  let largestKeyBytes = 0;
+  const sizes = { payloadBytes: 0, largestKeyBytes: 0 };
   for (const [index, record] of records.entries()) {
     position = writeRecord(bytes, position, record, index);
-    const keyBytes = record.key?.length ?? 0;
-    const recordBytes = keyBytes + (record.value?.length ?? 0);
-    payloadBytes += recordBytes;
-    largestRecordBytes = Math.max(largestRecordBytes, recordBytes);
-    largestKeyBytes = Math.max(largestKeyBytes, keyBytes);
+    sizes.payloadBytes += payloadBytes(record);
+    sizes.largestKeyBytes = Math.max(sizes.largestKeyBytes, record.key?.length ?? 0);
   }
   bytes.writeUInt32BE(crcOf(bytes), AT.crc);
-  const sizes = { payloadBytes, largestRecordBytes, largestKeyBytes };
   return { bytes, ...sizes, maxTimestampMs, isTransactional: false, ...producerOf(bytes) };
 }
 
@@ -45,9 +49,12 @@ function writeHeader(bytes: Buffer, recordCount: number, timestampMs: number): v
   bytes.writeInt32BE(recordCount, AT.recordCount);
 }
 
-/** The 3 is a zero byte each for the attributes, the timestamp's delta and the count of headers. */
-function lengthOf({ key, value }: NewRecord, offsetDelta: number): number {
-  return 3 + varintBytes(offsetDelta) + fieldBytes(key) + fieldBytes(value);
+/** The 2 is a zero byte each for the attributes and the timestamp's delta. */
+function lengthOf({ key, value, headers = NO_HEADERS }: NewRecord, offsetDelta: number): number {
+  let length =
+    2 + varintBytes(offsetDelta) + fieldBytes(key) + fieldBytes(value) + varintBytes(headers.length);
+  for (const header of headers) length += fieldBytes(Buffer.from(header.key)) + fieldBytes(header.value);
+  return length;
 }
 
 function writeRecord(bytes: Buffer, start: number, record: NewRecord, offsetDelta: number): number {
@@ -56,7 +63,13 @@ function writeRecord(bytes: Buffer, start: number, record: NewRecord, offsetDelt
   position = writeVarint(bytes, position, offsetDelta);
   position = writeField(bytes, position, record.key);
   position = writeField(bytes, position, record.value);
-  return bytes.writeUInt8(0, position);
+  const { headers = NO_HEADERS } = record;
+  position = writeVarint(bytes, position, headers.length);
+  for (const { key, value } of headers) {
+    position = writeField(bytes, position, Buffer.from(key));
+    position = writeField(bytes, position, value);
+  }
+  return position;
 }
 
 function fieldBytes(field: Buffer | null): number {

@@ -37,7 +37,6 @@ export interface Batch extends BatchProducer {
   bytes: Buffer;
   /** Keys, values and headers, uncompressed. */
   payloadBytes: number;
-  largestRecordBytes: number;
   largestKeyBytes: number;
   /** Taken from the records, because some clients leave the header's own field wrong. */
   maxTimestampMs: number;

@@ -4,12 +4,14 @@ import {
   decodeBatch,
   type Log,
   type LogRecord,
+  payloadBytes,
   type StoredBatch,
 } from '../../log/index.ts';
 import type { Stream } from '../catalog/resources.ts';
 import { isNotFound, StreamingError } from '../errors.ts';
 import { MIB } from '../limits.ts';
-import type { Message } from './routing.ts';
+
+export { payloadBytes };
 
 /** The rules that a partition applies, which depend on more than the partition. */
 export interface PartitionRules {
@@ -186,11 +188,4 @@ export class Partition {
           `${asked}, which ends at ${endOffset}.`,
         );
   }
-}
-
-export function payloadBytes({ key, value, headers }: Message & Partial<LogRecord>): number {
-  let sizeBytes = (key?.length ?? 0) + (value?.length ?? 0);
-  for (const header of headers ?? [])
-    sizeBytes += Buffer.byteLength(header.key) + (header.value?.length ?? 0);
-  return sizeBytes;
 }

@@ -22,13 +22,27 @@ export class Puts {
     { idempotencyKey }: { idempotencyKey?: string } = {},
   ): Promise<PutEntry[]> {
     this.writer.checkMessages(messages);
-    const firstTurn = this.#nextTurns.get(stream.uuid) ?? 0;
-    const keyless = messages.filter(({ key }) => !key).length;
-    this.#nextTurns.set(stream.uuid, (firstTurn + keyless) % stream.partitions);
-
+    const firstTurn = this.#takeTurns(stream, messages);
     if (idempotencyKey !== undefined)
       return this.idempotentPuts.put(stream, messages, idempotencyKey, firstTurn);
     const routing = route(messages, stream.partitions, firstTurn);
     return entriesOf(routing, await this.writer.place(stream, routing));
+  }
+
+  /** For seeds and tests: any number of messages, free of rates and faults. Nothing is stored if one is too large. */
+  async load(
+    stream: Stream,
+    messages: Message[],
+  ): Promise<{ partition: number; offset: number; timestampMs: number }[]> {
+    const routing = route(messages, stream.partitions, this.#takeTurns(stream, messages));
+    return entriesOf(routing, await this.writer.load(stream, routing)).filter((entry) => 'offset' in entry);
+  }
+
+  /** Returns the turn of the first keyless message. */
+  #takeTurns(stream: Stream, messages: Message[]): number {
+    const firstTurn = this.#nextTurns.get(stream.uuid) ?? 0;
+    const keyless = messages.filter(({ key, partition }) => !key && partition === undefined).length;
+    this.#nextTurns.set(stream.uuid, (firstTurn + keyless) % stream.partitions);
+    return firstTurn;
   }
 }

@@ -1,9 +1,10 @@
+import type { NewRecord } from '../../log/index.ts';
 import type { Placement } from '../stored.ts';
 import { partitionForKey } from './murmur2.ts';
 
-export interface Message {
-  key: Buffer | null;
-  value: Buffer | null;
+export interface Message extends NewRecord {
+  /** In place of the one that its key or its turn would pick. */
+  partition?: number;
 }
 
 export interface Routing {
@@ -22,7 +23,8 @@ export function route(messages: Message[], partitions: number, firstTurn: number
   const shares = new Map<number, Message[]>();
   let turn = firstTurn;
   const seats = messages.map((message) => {
-    const partition = message.key ? partitionForKey(message.key, partitions) : turn++ % partitions;
+    const partition =
+      message.partition ?? (message.key ? partitionForKey(message.key, partitions) : turn++ % partitions);
     const share = shares.get(partition) ?? [];
     shares.set(partition, share);
     return { partition, rank: share.push(message) - 1 };

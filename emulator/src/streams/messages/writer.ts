@@ -1,4 +1,4 @@
-import { type Batch, encodeBatch, StorageError } from '../../log/index.ts';
+import { type Batch, encodeBatch, inPieces, payloadBytes, StorageError } from '../../log/index.ts';
 import type { Via } from '../admission/call.ts';
 import type { Faults } from '../admission/faults.ts';
 import type { Gate } from '../admission/gate.ts';
@@ -8,7 +8,6 @@ import type { Clock } from '../clock.ts';
 import { StreamingError } from '../errors.ts';
 import { type Limits, MIB } from '../limits.ts';
 import type { Placement } from '../stored.ts';
-import { payloadBytes } from './partition.ts';
 import type { Partitions } from './partitions.ts';
 import type { Message, Routing } from './routing.ts';
 
@@ -98,6 +97,22 @@ export class Writer {
     if (errors.length > 0 && errors.length === shares.size) throw storageError ?? errors[0];
     if (storageError) this.parts.refusals.note(storageError, { via: 'rest', operation: 'put', stream });
     return placements;
+  }
+
+  /** Stores each partition's share whole, however large, and passes no rate or fault. It throws if any fails. */
+  async load(stream: Stream, { shares }: Routing): Promise<Record<number, Placement>> {
+    const targets = [...shares].map(([index, messages]) => {
+      for (const message of messages) this.checkSizes(payloadBytes(message), message.key?.length ?? 0);
+      return { partition: this.parts.partitions.get(stream, index), messages };
+    });
+    const timestampMs = this.parts.clock.now();
+    const placed = targets.map(async ({ partition, messages }) => {
+      const batches = Array.from(inPieces(messages, payloadBytes), (piece) =>
+        encodeBatch(piece, timestampMs),
+      );
+      return [partition.index, { baseOffset: await partition.append(batches, {}), timestampMs }];
+    });
+    return Object.fromEntries(await Promise.all(placed));
   }
 }
 
