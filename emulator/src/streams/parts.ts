@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { Logger } from 'pino';
 import type { DataFolder } from '../log/index.ts';
+import { withoutRepeats } from '../repeats.ts';
 import { Faults } from './admission/faults.ts';
 import { Gate } from './admission/gate.ts';
 import { Refusals } from './admission/refusals.ts';
@@ -35,7 +36,7 @@ export interface PartsOptions {
 export type Parts = Awaited<ReturnType<typeof assembleParts>>;
 
 /** Opens the ledgers, and gives each part the others that it needs. */
-export async function assembleParts({ folder, profile, logger, realNowMs = Date.now }: PartsOptions) {
+export async function assembleParts({ folder, profile, logger, realNowMs }: PartsOptions) {
   const ledgers = {
     catalog: await folder.openLedger<CatalogTables>('catalog'),
     groups: await folder.openLedger<GroupTables>('groups'),
@@ -53,7 +54,7 @@ export async function assembleParts({ folder, profile, logger, realNowMs = Date.
 
   const rules: PartitionRules = {
     now: () => clock.now(),
-    warn: (message) => logger.warn(message),
+    warn: withoutRepeats((message) => logger.warn(message)),
     current: (stream) => ledgers.catalog.table('streams').get(stream.id) ?? stream,
     keepFromOffset: (stream, partition) =>
       stream.settings.mayDropUncommitted ? undefined : groups.slowestOffset(stream, partition),
