@@ -1,4 +1,4 @@
-import { isPastTimeToLive, isRemoval, type Message } from './message.ts';
+import { isExpired, isRemoval, type Message } from './message.ts';
 
 /** The board that the stream describes: each prediction's latest message, by `predictionKey`. */
 export type FoldedBoard = Map<string, Message>;
@@ -17,6 +17,6 @@ export function fold(messages: Iterable<Message>): FoldedBoard {
 /** Covers the removals that never come, from a producer that is down or has lost its state. */
 export function dropExpired(board: FoldedBoard, nowMs: number): void {
   for (const [predictionKey, message] of board) {
-    if (isPastTimeToLive(message, nowMs)) board.delete(predictionKey);
+    if (isExpired(message, nowMs)) board.delete(predictionKey);
   }
 }

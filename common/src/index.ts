@@ -3,14 +3,16 @@ export { type KafkaClient, kafkaConnection, loadKafkaClient } from './kafka/clie
 export { explainRefusedLogin, isLoginRefused } from './kafka/login.ts';
 export { createLogger, type Logger, readableDestination } from './logger.ts';
 export {
+  expiresAtMs,
   instantMs,
-  isPastTimeToLive,
+  isExpired,
   isRemoval,
   type Message,
   type Prediction,
   parseMessage,
   REMOVAL,
 } from './message.ts';
+export { RepeatedWarnings } from './repeated-warnings.ts';
 export { hideSecrets, Secret } from './secret.ts';
 export { parseDotenv, readDotenv, type Variables } from './settings/dotenv.ts';
 export { SettingsError } from './settings/error.ts';
@@ -20,6 +22,7 @@ export {
   loadVariables,
   type Need,
   parseSettings,
+  readSettings,
   type Settings,
 } from './settings/load.ts';
 export { VARIABLE_NAMES } from './settings/schema.ts';

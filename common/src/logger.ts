@@ -13,7 +13,7 @@ export function createLogger(level: LevelWithSilent = 'info', destination = stde
       base: undefined,
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (label) => ({ level: label }) },
-      hooks: { streamWrite: hideSecrets },
+      hooks: { streamWrite: hideSecretsInValues },
     },
     destination,
   );
@@ -30,6 +30,13 @@ export function readableDestination(fileDescriptor: 1 | 2): DestinationStream {
     translateTime: 'SYS:HH:MM:ss',
     messageFormat: (entry, messageKey) => terminalText(String(entry[messageKey] ?? '')),
   });
+}
+
+/** The names of fields and the JSON around them are ours, and stay whole even if a password spells one. */
+function hideSecretsInValues(line: string): string {
+  if (hideSecrets(line) === line) return line;
+  const entry = JSON.parse(line, (_, value) => (typeof value === 'string' ? hideSecrets(value) : value));
+  return `${JSON.stringify(entry)}\n`;
 }
 
 function stderr(): DestinationStream {

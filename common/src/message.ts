@@ -36,6 +36,15 @@ export function instantMs(field: unknown): number | undefined {
   return Number.isNaN(epochMs) ? undefined : epochMs;
 }
 
-export function isPastTimeToLive(record: Prediction, nowMs: number): boolean {
-  return (instantMs(record.timeToLive) ?? Number.POSITIVE_INFINITY) < nowMs;
+/**
+ * The later of `timeToLive` and `expectedArrival`, since a train's `timeToLive` can fall before it comes.
+ * Without a `timeToLive` a prediction never expires: a bus that is overdue may still be coming.
+ */
+export function expiresAtMs(record: Prediction): number {
+  const timeToLiveMs = instantMs(record.timeToLive) ?? Number.POSITIVE_INFINITY;
+  return Math.max(timeToLiveMs, instantMs(record.expectedArrival) ?? timeToLiveMs);
+}
+
+export function isExpired(record: Prediction, nowMs: number): boolean {
+  return expiresAtMs(record) < nowMs;
 }

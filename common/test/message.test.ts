@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { dropExpired, fold, instantMs, parseMessage } from '../src/index.ts';
+import { dropExpired, expiresAtMs, fold, instantMs, parseMessage } from '../src/index.ts';
 
 const NOON_MS = Date.UTC(2026, 6, 1, 12);
 
@@ -19,6 +19,12 @@ test('only rows known to be past their timeToLive are dropped', () => {
   const board = fold(times.map((timeToLive, index) => ({ predictionKey: `${index}`, timeToLive })));
   dropExpired(board, NOON_MS);
   expect([...board.keys()]).toEqual(['1', '2', '3']);
+});
+
+test('a train expires at the later of its timeToLive and its arrival', () => {
+  const [early, late] = ['2026-07-01T11:59:30Z', '2026-07-01T12:00:00Z'];
+  expect(expiresAtMs({ timeToLive: early, expectedArrival: late })).toBe(NOON_MS);
+  expect(expiresAtMs({ timeToLive: late, expectedArrival: early })).toBe(NOON_MS);
 });
 
 test("TfL's times are UTC with or without a zone, and anything else is no time", () => {

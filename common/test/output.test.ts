@@ -31,6 +31,13 @@ test("the log hides a secret that someone else's text has echoed", () => {
   expect(written).not.toMatch('PLANTED');
 });
 
+test("the log keeps its fields' names and its numbers, whatever the password spells", () => {
+  for (const password of ['partition', '123456']) new Secret(password);
+  let written = '';
+  createLogger('info', { write: (line) => (written += line) }).info({ partition: 123456 }, 'not 123456');
+  expect(JSON.parse(written)).toMatchObject({ partition: 123456, msg: 'not [secret]' });
+});
+
 test('text for a terminal loses its controls, and JSON keeps its meaning without them', () => {
   const hostile = 'Café\u001b[2J\u001b]0;title\u0007\r\n\u202estop\u009b';
   expect(terminalText(hostile)).toBe('Café stop ');

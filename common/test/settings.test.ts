@@ -2,7 +2,15 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { loadSettings, parseDotenv, parseSettings, readDotenv, VARIABLE_NAMES } from '../src/index.ts';
+import {
+  hideSecrets,
+  loadSettings,
+  parseDotenv,
+  parseSettings,
+  readDotenv,
+  readSettings,
+  VARIABLE_NAMES,
+} from '../src/index.ts';
 
 function fileWith(content) {
   const folder = mkdtempSync(join(tmpdir(), 'headway-settings-'));
@@ -57,7 +65,25 @@ describe('a .env', () => {
     vi.stubEnv('TFL_MODE', 'tube').stubEnv('KAFKA_TOPIC', '');
     onTestFinished(() => vi.unstubAllEnvs());
     const dotenv = fileWith('TFL_MODE=dlr\nKAFKA_TOPIC=mine');
-    expect(loadSettings({ dotenv })).toMatchObject({ TFL_MODE: 'tube', KAFKA_TOPIC: 'mine' });
+    expect(readSettings({ dotenv })).toMatchObject({
+      settings: { TFL_MODE: ['tube'], KAFKA_TOPIC: 'mine' },
+      overridden: ['TFL_MODE'],
+    });
+  });
+
+  test('gets a warning for each near miss of a name, also beside the errors', () => {
+    const dotenv = fileWith('KAFKA_TOPICS=a\ntfl_lines=1\nKAFKA_USER=b\nGOPROXY=c\nKAFKA_HOME=d\nTFL=e');
+    const meant = readSettings({ dotenv }).warnings.map((warning) => warning.match(/(\w+)\?$/)[1]);
+    expect(meant).toEqual(['KAFKA_TOPIC', 'TFL_LINES', 'KAFKA_USERNAME']);
+    expect(() => readSettings({ dotenv, needs: ['kafka'] })).toThrow(/is not set.*KAFKA_USER is not a/s);
+  });
+
+  test('may name a proxy in lower case, and its password is a secret', () => {
+    vi.stubEnv('HTTPS_PROXY', '').stubEnv('https_proxy', '');
+    onTestFinished(() => vi.unstubAllEnvs());
+    const { HTTPS_PROXY } = loadSettings({ dotenv: fileWith('https_proxy=me:PLANTED@127.0.0.1:9') });
+    expect(HTTPS_PROXY.reveal()).toBe('http://me:PLANTED@127.0.0.1:9');
+    expect(hideSecrets('no PLANTED')).toBe('no [secret]');
   });
 });
 
@@ -70,6 +96,10 @@ describe('settings', () => {
     ['POLL_INTERVAL_SEC', '0'],
     ['TFL_COUNT', '0'],
     ['TFL_MODE', 'bus/../x'],
+    ['TFL_LINES', '24 29'],
+    ['TFL_LINES', ','],
+    ['TFL_STOPS', '../x'],
+    ['HTTP_PROXY', 'http://a b'],
     ['TFL_APP_KEY', '“abc”'],
     ['TFL_BASE_URL', 'http://127.0.0.1/?app_key=x'],
     ['KAFKA_BOOTSTRAP_SERVERS', 'https://127.0.0.1:9092'],
@@ -111,6 +141,17 @@ describe('settings', () => {
     });
     expect([settings.KAFKA_PASSWORD.reveal(), settings.TFL_APP_KEY]).toEqual(['a #b', undefined]);
     expect(problemsOf({ KAFKA_PASSWORD_FILE: fileWith('\n') }, ['kafka'])).toContain('KAFKA_PASSWORD');
+    expect(problemsOf({ TFL_APP_KEY_FILE: fileWith('primary\nsecondary\n') })).toEqual(['TFL_APP_KEY_FILE']);
+  });
+
+  test('take lists of ids in any case and order, with or without spaces', () => {
+    expect(
+      parseSettings({ TFL_LINES: 'N29, 24,n29,', TFL_STOPS: '490005524f', TFL_MODE: 'Tube ,bus' }),
+    ).toMatchObject({
+      TFL_LINES: ['24', 'n29'],
+      TFL_STOPS: ['490005524F'],
+      TFL_MODE: ['bus', 'tube'],
+    });
   });
 
   test("keep state in STATE_DIR, else systemd's folder, else .headway", () => {

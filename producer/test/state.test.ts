@@ -72,7 +72,7 @@ describe('the saved state is set aside, with its reason logged,', () => {
     ['bootstrap address', { KAFKA_BOOTSTRAP_SERVERS: '127.0.0.1:10' }],
     ['pool', { KAFKA_USERNAME: 'tenancy/user/ocid1.streampool.oc1..two' }],
     ['topic', { KAFKA_TOPIC: 'other' }],
-    ['mode', { TFL_MODE: 'tube' }],
+    ['mode', { TFL_MODE: ['tube'] }],
   ])('for another %s', async (part, changes) => {
     await expectSetAside(await (await rigWith([a, b])).restart(changes), `another ${part}`);
   });

@@ -1,4 +1,4 @@
-import { instantMs, isPastTimeToLive, isRemoval, type Prediction } from '@headway/common';
+import { instantMs, isExpired, isRemoval, type Prediction } from '@headway/common';
 
 const IDENTITY_FIELDS = ['id', 'vehicleId', 'naptanId', 'lineId', 'direction', 'platformName', 'tripId'];
 /** Fields that differ between a row and its latest message although the prediction is the same. */
@@ -53,7 +53,7 @@ export class ExpectedBoard {
     const removed: Prediction[] = [];
     for (const [key, { row, inGrace }] of before) {
       if (this.#held.has(key)) continue;
-      if (inGrace || isPastTimeToLive(row, clockMs) || mentioned.has(identityOf(row))) removed.push(row);
+      if (inGrace || isExpired(row, clockMs) || mentioned.has(identityOf(row))) removed.push(row);
       else this.#held.set(key, { row, inGrace: true });
     }
     return { changed, removed };

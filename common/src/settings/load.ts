@@ -1,8 +1,10 @@
 import { existsSync, statSync } from 'node:fs';
 import type { z } from 'zod';
+import { createLogger } from '../logger.ts';
 import { readDotenv, type Variables } from './dotenv.ts';
 import { SettingsError } from './error.ts';
-import { schema } from './schema.ts';
+import { nearMisses } from './near-misses.ts';
+import { schema, VARIABLE_NAMES } from './schema.ts';
 
 /** Keyed by variable name. A secret from a `_FILE` variable stands under its plain name. */
 export type Settings = Omit<z.output<typeof schema>, 'TFL_APP_KEY_FILE' | 'KAFKA_PASSWORD_FILE'>;
@@ -10,16 +12,49 @@ export type Settings = Omit<z.output<typeof schema>, 'TFL_APP_KEY_FILE' | 'KAFKA
 /** A service that a command is about to use, whose settings must therefore be there. */
 export type Need = 'kafka' | 'rest';
 
+interface Sources {
+  dotenv?: string;
+  needs?: Need[];
+}
+
 /** The environment, then the file given by `--dotenv`, or else `.env` if there is one. */
-export function loadSettings({ dotenv, needs }: { dotenv?: string; needs?: Need[] } = {}): Settings {
-  return parseSettings(loadVariables(dotenv), needs);
+export function loadSettings(sources: Sources = {}): Settings {
+  const { settings, warnings } = readSettings(sources);
+  for (const warning of warnings) createLogger(settings.LOG_LEVEL).warn(warning);
+  return settings;
+}
+
+/** For a command that tells the user itself what was misspelt, and what the environment overrode. */
+export function readSettings({ dotenv, needs }: Sources = {}) {
+  const fromFile = fileVariables(dotenv);
+  const variables = { ...fromFile, ...environmentVariables() };
+  const warnings = nearMisses(Object.keys(withoutBlanks(variables)));
+  const overridden = VARIABLE_NAMES.filter((name) => fromFile[name] && fromFile[name] !== variables[name]);
+  try {
+    return { settings: parseSettings(variables, needs), overridden, warnings };
+  } catch (error) {
+    throw error instanceof SettingsError ? new SettingsError([...error.problems, ...warnings]) : error;
+  }
 }
 
 export function loadVariables(dotenv?: string): Variables {
+  return { ...fileVariables(dotenv), ...environmentVariables() };
+}
+
+function fileVariables(dotenv?: string): Variables {
   // A folder of that name is a Python virtual environment.
   const hasDefault = existsSync('.env') && !statSync('.env').isDirectory();
-  const fromFile = dotenv !== undefined || hasDefault ? readDotenv(dotenv ?? '.env') : {};
-  return { ...fromFile, ...withoutBlanks(process.env) };
+  return withProxyNames(dotenv !== undefined || hasDefault ? readDotenv(dotenv ?? '.env') : {});
+}
+
+function environmentVariables(): Variables {
+  return withProxyNames(withoutBlanks(process.env));
+}
+
+/** By custom these may be spelt in lower case, and that spelling wins. */
+function withProxyNames(variables: Variables): Variables {
+  const { https_proxy: HTTPS_PROXY, http_proxy: HTTP_PROXY, no_proxy: NO_PROXY } = variables;
+  return { ...variables, ...withoutBlanks({ HTTPS_PROXY, HTTP_PROXY, NO_PROXY }) };
 }
 
 /** Checks these variables alone, and throws one `SettingsError` with every problem. */

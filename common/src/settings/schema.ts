@@ -6,6 +6,8 @@ import { readText } from './dotenv.ts';
 // No message here repeats a value: a secret may have been pasted into the wrong variable.
 
 const DAY_SEC = 86_400;
+/** London has about 700 bus routes. */
+const MAX_IDS = 1000;
 
 function numberLike(pattern: RegExp, min: number, max: number, message: string) {
   return (
@@ -78,30 +80,57 @@ const secret = z.string().transform((text) => new Secret(text));
 
 const headerSecret = z
   .string()
-  .regex(/^[ -~]+$/, 'must be plain ASCII: look for curly quotes')
+  .regex(/^[ -~]+$/, 'must be one line of plain ASCII: look for curly quotes, or a second key')
   .pipe(secret);
 
 /** An empty file is no secret, so that a deployment can always mount one. */
-const secretFile = fromFile((path) => readText(path).trim()).transform((text) =>
-  text ? new Secret(text) : undefined,
-);
+function secretFile(content: z.ZodType<Secret, string>) {
+  return fromFile((path) => readText(path).trim() || undefined).pipe(content.optional());
+}
+
+/** The address can hold a login, so it is a secret, and so is its password alone. */
+const proxyUrl = z
+  .string()
+  .transform((text) => (text.includes('://') ? text : `http://${text}`))
+  .refine((url) => URL.canParse(url), "must be a proxy's address, such as http://proxy.example:3128")
+  .transform((url) => {
+    new Secret(new URL(url).password);
+    return new Secret(url);
+  });
+
+/** Sorted and without repeats, so that the same ids always make the same feeds. */
+function idList(letterCase: 'toLowerCase' | 'toUpperCase', pattern: RegExp, message: string) {
+  return z
+    .string()
+    .transform((list) => list.split(',').map((id) => id.trim()[letterCase]()))
+    .transform((ids) => [...new Set(ids.filter(Boolean))].sort())
+    .refine((ids) => ids.length > 0 && ids.every((id) => pattern.test(id)), `${message}, with commas between`)
+    .refine((ids) => ids.length <= MAX_IDS, `must have at most ${MAX_IDS} ids`);
+}
 
 export const schema = z.object({
   TFL_APP_KEY: headerSecret.optional(),
-  TFL_APP_KEY_FILE: secretFile.optional(),
+  TFL_APP_KEY_FILE: secretFile(headerSecret).optional(),
   TFL_APP_ID: headerSecret.optional(),
   TFL_BASE_URL: baseUrl.default('https://api.tfl.gov.uk'),
-  TFL_MODE: z
-    .string()
-    .regex(/^[a-z][a-z-]*$/i, "must be one of TfL's modes, such as bus, tube or river-bus")
-    .toLowerCase()
-    .default('bus'),
+  TFL_MODE: idList('toLowerCase', /^[a-z][a-z-]*$/, 'must be modes such as bus, tube or river-bus').default([
+    'bus',
+  ]),
+  TFL_LINES: idList(
+    'toLowerCase',
+    /^[a-z\d][a-z\d-]*$/,
+    'must be line ids such as 24 or waterloo-city',
+  ).default([]),
+  TFL_STOPS: idList('toUpperCase', /^[A-Z\d][\w-]*$/, 'must be stop ids such as 490005524F').default([]),
   TFL_COUNT: wholeNumber(-1, 1_000_000)
     .refine((count) => count !== 0, 'must be 1 or more, or -1 for every prediction')
     .optional(),
   TFL_TIMEOUT_SEC: seconds(0.05, 3600).default(30),
   TFL_RETRIES: wholeNumber(0, 100).default(3),
   TFL_BACKOFF_START: seconds(0, 3600).default(1),
+  HTTPS_PROXY: proxyUrl.optional(),
+  HTTP_PROXY: proxyUrl.optional(),
+  NO_PROXY: z.string().optional(),
   POLL_ERROR_BACKOFF_MAX: seconds(0, DAY_SEC).default(60),
   POLL_INTERVAL_SEC: seconds(0, DAY_SEC).default(10),
   DEDUP_TTL_SEC: seconds(0.001, 365 * DAY_SEC).default(7200),
@@ -111,7 +140,7 @@ export const schema = z.object({
   KAFKA_BOOTSTRAP_SERVERS: hostsAndPorts.optional(),
   KAFKA_USERNAME: z.string().optional(),
   KAFKA_PASSWORD: secret.optional(),
-  KAFKA_PASSWORD_FILE: secretFile.optional(),
+  KAFKA_PASSWORD_FILE: secretFile(secret).optional(),
   KAFKA_TOPIC: z
     .string()
     .regex(/^[\w.-]{1,249}$/, 'must be at most 249 letters, digits, dots, hyphens and underscores')

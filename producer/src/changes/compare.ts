@@ -1,4 +1,4 @@
-import { isPastTimeToLive, type Message, type Settings } from '@headway/common';
+import { isExpired, type Message, type Settings } from '@headway/common';
 import type { Cache, LastBoard } from './cache.ts';
 import { type Change, removal, upsert } from './change.ts';
 import { byPredictionKey, renumbered } from './identity.ts';
@@ -40,7 +40,7 @@ export function compare(rows: Row[], clockMs: number, cache: Cache, settings: Se
     // A prediction can vanish and return, so it is given one board's grace unless it has surely gone.
     const hasGone =
       sinceClockMs !== clockMs || // it has had its grace
-      isPastTimeToLive(published, clockMs) ||
+      isExpired(published, clockMs) ||
       board.has(firstKey) || // a loop's surplus number
       removedByTfl.has(firstKey) ||
       !cache.fingerprints.has(predictionKey); // in doubt, expired or evicted

@@ -1,4 +1,4 @@
-import { instantMs, isPastTimeToLive, type Prediction, type Settings } from '@headway/common';
+import { instantMs, isExpired, type Prediction, type Settings } from '@headway/common';
 import { fingerprint } from './fingerprint.ts';
 
 /** TfL's cache can serve one board for this long. */
@@ -24,7 +24,7 @@ export function isWithinTolerance(
 
   // Readers drop a row at its `timeToLive`, so they must hear of a later one before that.
   const nextBoardMs = clockMs + (BOARD_LIFE_SEC + settings.POLL_INTERVAL_SEC) * 1000;
-  if (movedMs('timeToLive') > 0 && isPastTimeToLive(published, nextBoardMs)) return false;
+  if (movedMs('timeToLive') > 0 && isExpired(published, nextBoardMs)) return false;
 
   const blanks = { expectedArrival: '', timeToLive: '', predictionKey: '' };
   return fingerprint({ ...record, ...blanks }) === fingerprint({ ...published, ...blanks });

@@ -20,7 +20,7 @@ function streamOf(settings: Settings) {
     'bootstrap address': settings.KAFKA_BOOTSTRAP_SERVERS?.toLowerCase().split(',').sort().join(),
     pool: settings.KAFKA_USERNAME?.match(/ocid1\.streampool\.[^/]*$/)?.[0],
     topic: settings.KAFKA_TOPIC,
-    mode: settings.TFL_MODE,
+    mode: settings.TFL_MODE.join(),
   };
 }
 
