@@ -1,4 +1,6 @@
 // What the console draws and `/metrics` exports. Counters run from the emulator's start.
+
+import type { Progress } from '../streams/groups/groups.ts';
 import type { Consumer, Partition, Service, Stream } from '../streams/index.ts';
 
 export interface PartitionFigures {
@@ -13,8 +15,7 @@ export interface PartitionFigures {
 export interface GroupFigures {
   name: string;
   members: Consumer[];
-  /** Only where the group has a commit, a start or a member. `nextOffset` is its commit, as Kafka counts. */
-  positions: { partition: number; nextOffset?: number; lag: number }[];
+  positions: Progress[];
 }
 
 export interface StreamFigures {
@@ -23,36 +24,21 @@ export interface StreamFigures {
   throttles: number;
 }
 
-export function figuresOf(service: Service, stream: Stream): StreamFigures {
-  const partitions = service.partitions.of(stream).map(partitionFigures);
+export function figuresOf(
+  { partitions, groups, consumers, refusals }: Service,
+  stream: Stream,
+): StreamFigures {
   return {
-    partitions,
-    groups: service.groups.namesOn(stream).map((name) => groupFigures(service, stream, name, partitions)),
-    throttles: service.refusals.throttlesOf(stream),
+    partitions: partitions.of(stream).map(partitionFigures),
+    groups: groups.namesOn(stream).map((name) => ({
+      name,
+      members: consumers.of(stream, name),
+      positions: groups.progressOf(stream, name),
+    })),
+    throttles: refusals.throttlesOf(stream),
   };
 }
 
-function partitionFigures({
-  log: { startOffset, endOffset, sizeBytes },
-  traffic,
-}: Partition): PartitionFigures {
-  return { startOffset, endOffset, sizeBytes, ...traffic };
-}
-
-function groupFigures(
-  { groups, consumers }: Service,
-  stream: Stream,
-  name: string,
-  partitions: PartitionFigures[],
-): GroupFigures {
-  const members = consumers.of(stream, name);
-  const owned = new Set(members.flatMap((member) => member.partitions));
-  const positions = partitions.flatMap(({ startOffset, endOffset }, partition) => {
-    const resumeOffset = groups.resumeOffset(stream, name, partition);
-    if (resumeOffset === undefined && !owned.has(partition)) return [];
-    // What retention has dropped can no longer be read, so it is no lag.
-    const lag = Math.max(0, endOffset - Math.max(resumeOffset ?? 0, startOffset));
-    return [{ partition, nextOffset: groups.committed(stream, name, partition)?.nextOffset, lag }];
-  });
-  return { name, members, positions };
+export function partitionFigures({ log, traffic }: Partition): PartitionFigures {
+  return { startOffset: log.startOffset, endOffset: log.endOffset, sizeBytes: log.sizeBytes, ...traffic };
 }

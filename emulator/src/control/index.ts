@@ -1,6 +1,8 @@
+import { Readable } from 'node:stream';
 import type { FastifyInstance } from 'fastify';
 import { registerConsole } from '../console/index.ts';
-import { StreamingError } from '../streams/index.ts';
+import { notFound, StreamingError } from '../streams/index.ts';
+import { METRICS_CONTENT_TYPE, metricsText } from './metrics.ts';
 import { clientRoutes } from './routes/clients.ts';
 import { clockRoutes } from './routes/clock.ts';
 import { extensionRoutes } from './routes/extensions.ts';
@@ -24,6 +26,9 @@ export function registerControl(app: FastifyInstance, emulator: Controlled): voi
         if (error instanceof StreamingError) error.message = error.explanation;
         throw error;
       });
+      control.setNotFoundHandler(({ method, url }) => {
+        throw notFound(`The control API has no route ${method} ${url}. Its routes are in docs/console.md.`);
+      });
       for (const addRoutes of ROUTES) addRoutes(control, emulator);
     },
     { prefix: '/_emulator' },
@@ -31,9 +36,9 @@ export function registerControl(app: FastifyInstance, emulator: Controlled): voi
 
   registerConsole(app);
 
-  app.get('/metrics', async (_, reply) => {
-    const { renderMetrics, METRICS_CONTENT_TYPE } = await import('./metrics.ts');
-    const text = await renderMetrics(emulator.service);
-    return reply.type(METRICS_CONTENT_TYPE).send(text);
-  });
+  app.get('/metrics', (_, reply) =>
+    reply
+      .type(METRICS_CONTENT_TYPE)
+      .send(Readable.from(metricsText(emulator.service), { objectMode: false })),
+  );
 }

@@ -81,3 +81,13 @@ test.each(['/My Files/ca #1.pem', "/home/o'neil/ca.pem", '/tmp/$(echo no)/ca.pem
     expect(execFileSync('sh', ['-c', script], { encoding: 'utf8' })).toBe(path);
   },
 );
+
+test.each(['GET nope', 'POST health', 'GET streams/x/nope'])(
+  'the unknown route %s says so',
+  async (route) => {
+    const [method, path] = route.split(' ');
+    const { status, body } = await (await controlForTest()).control(method, path);
+    expect(status).toBe(404);
+    expect(body.message).toContain(`no route ${method} /_emulator/${path}`);
+  },
+);

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { metricsText } from '../../src/control/metrics.ts';
 import { controlForTest } from './support/control.ts';
 
 async function scrape({ call }) {
@@ -36,6 +37,38 @@ test('messages that retention has dropped are no lag', async () => {
   expect((await scrape(emulator)).group_lag).toBe(1);
   await emulator.control('POST', 'clock', { advanceMs: 60_000 });
   expect((await scrape(emulator)).group_lag).toBe(0);
+});
+
+test('a group has its lag in every partition, also where it never committed', async () => {
+  const { service, stream, put, call } = await controlForTest({ spec: 'pool/events:2' });
+  await put(...Array.from({ length: 6 }, () => [null, 'in turn']));
+  await service.groups.commit(stream, 'stopped', [{ partition: 0, nextOffset: 3 }], 'kafka');
+  await service.groups.use(stream, 'new');
+
+  expect(service.groups.progressOf(stream, 'stopped')).toEqual([
+    { partition: 0, nextOffset: 3, endOffset: 3, lag: 0 },
+    { partition: 1, nextOffset: undefined, endOffset: 3, lag: 3 },
+  ]);
+  const lags = (await call('GET', '/metrics')).body.matchAll(
+    /group_lag\{.*partition="(\d)",group="(\w+)"} (\d)/g,
+  );
+  expect([...lags].map((match) => match.slice(1).join(' '))).toEqual([
+    '0 stopped 0',
+    '1 stopped 3',
+    '0 new 3',
+    '1 new 3',
+  ]);
+});
+
+test('a stream that is deleted during a scrape does not spoil it', async () => {
+  const { service, stream } = await controlForTest({ spec: 'pool/events:20', profile: 'open' });
+  await Promise.all(Array.from({ length: 100 }, (_, group) => service.groups.use(stream, `${group}`)));
+  const pieces = [];
+  for await (const piece of metricsText(service)) {
+    if (pieces.push(piece) === 1) await service.streams.delete(stream.id);
+  }
+  expect(pieces.length).toBeGreaterThan(1);
+  expect(pieces.join('')).toMatch(/clock_offset_seconds 0\n$/);
 });
 
 test('a deleted stream leaves no series', async () => {

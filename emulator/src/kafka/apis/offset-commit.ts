@@ -6,6 +6,10 @@ import { message } from '../wire/message.ts';
 import { errorCode, throttleTimeMs } from '../wire/shared-fields.ts';
 import { int32, int64, list, nullableString, string } from '../wire/types.ts';
 
+/**
+ * 2 swaps each commit's time for one retention time, which 5 drops. 3 adds the throttle time, 4 changes no
+ * field, 6 adds the leader epoch, 7 adds static members, and 8 is flexible.
+ */
 export const OffsetCommit = message({
   name: 'OffsetCommit',
   key: 8,

@@ -18,6 +18,15 @@ import { offsetAt, type Position } from './positions.ts';
 /** A group's last use is stored this coarsely, so that polling costs no writes. */
 const USE_PRECISION_MS = 60_000;
 
+/** How far a group has got in one partition. */
+export interface Progress {
+  partition: number;
+  /** Its commit, as Kafka counts: the first offset not yet consumed. */
+  nextOffset?: number;
+  endOffset: number;
+  lag: number;
+}
+
 /** A stream's groups and their committed offsets, which REST and Kafka share. */
 export class Groups {
   /** Groups come and go one at a time on each stream, which keeps the quota exact. */
@@ -70,6 +79,17 @@ export class Groups {
       this.committed(stream, group, partition)?.nextOffset ??
       this.#rows(stream).get(group)?.startOffsets?.[partition]
     );
+  }
+
+  /** In every partition. Where the group has no commit or start, it has everything still to read. */
+  progressOf(stream: Stream, group: string): Progress[] {
+    const starts = this.#rows(stream).get(group)?.startOffsets;
+    return this.parts.partitions.of(stream).map(({ index: partition, log: { startOffset, endOffset } }) => {
+      const nextOffset = this.committed(stream, group, partition)?.nextOffset;
+      // What retention has dropped can no longer be read, so it is no lag.
+      const lag = Math.max(0, endOffset - Math.max(nextOffset ?? starts?.[partition] ?? 0, startOffset));
+      return { partition, nextOffset, endOffset, lag };
+    });
   }
 
   /** Makes the group if it is new, and keeps it from expiring. Only the first `start` that it is given counts. */
