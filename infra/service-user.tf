@@ -4,13 +4,15 @@ locals {
   service_users = var.service_user_email == null ? 0 : 1
   policy_scope  = var.compartment_id == var.tenancy_id ? "tenancy" : "compartment id ${var.compartment_id}"
 
-  grants = {
-    "read stream-pools" = "target.streampool.id = '${module.streaming.pool_id}'"
-    "read streams"      = "target.stream.id = '${module.streaming.stream_id}'"
-    "use stream-push"   = "target.stream.id = '${module.streaming.stream_id}'"
+  # A look-up by topic name, or a call about a group, may carry no stream id for a condition to match. So, as
+  # in the published Kafka policies, reading has no condition. A write is always to one stream.
+  grants = [
+    "read stream-pools in ${local.policy_scope} where target.streampool.id = '${module.streaming.pool_id}'",
+    "read streams in ${local.policy_scope}",
     # The producer reads the stream's end offsets, to tell whether its saved state still holds.
-    "use stream-pull" = "target.stream.id = '${module.streaming.stream_id}'"
-  }
+    "use stream-pull in ${local.policy_scope}",
+    "use stream-push in ${local.policy_scope} where target.stream.id = '${module.streaming.stream_id}'",
+  ]
 }
 
 resource "oci_identity_user" "producer" {
@@ -65,9 +67,6 @@ resource "oci_identity_policy" "producers" {
 
   compartment_id = var.compartment_id
   name           = "${var.user_name}-policy"
-  description    = "Lets the producer use the TfL arrivals stream and nothing else"
-  statements = [
-    for grant, target in local.grants :
-    "Allow group id ${oci_identity_group.producers[0].id} to ${grant} in ${local.policy_scope} where ${target}"
-  ]
+  description    = "Lets the producer write to the TfL arrivals stream, and read the compartment's streams"
+  statements     = [for grant in local.grants : "Allow group id ${oci_identity_group.producers[0].id} to ${grant}"]
 }

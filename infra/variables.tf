@@ -25,13 +25,13 @@ variable "user_name" {
 }
 
 variable "identity_domain" {
-  description = "The user's identity domain, or null to leave it out of the Kafka username."
+  description = "The user's identity domain, or \"\" to leave it out of the Kafka username."
   type        = string
-  default     = null
+  default     = "Default"
 }
 
 variable "service_user_email" {
-  description = "Set this to create user_name as a service user that can reach only the stream. OCI wants an address that no other user has."
+  description = "Set this to create user_name as a service user that can write only to the stream, and read only the compartment's streams. OCI wants an address that no other user has."
   type        = string
   default     = null
 }

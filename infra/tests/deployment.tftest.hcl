@@ -76,13 +76,13 @@ run "by_default_the_vm_gets_a_new_vcn_and_no_user_is_made" {
 
 run "the_outputs_say_where_to_deploy_and_publish" {
   assert {
-    condition     = output.address == "198.51.100.9" && output.bootstrap_servers == "streaming.example:9092" && output.kafka_username == "acme/producer/POOL"
+    condition     = output.address == "198.51.100.9" && output.bootstrap_servers == "streaming.example:9092" && output.kafka_username == "acme/Default/producer/POOL"
     error_message = "An output is wrong."
   }
   assert {
     condition     = output.env == <<-ENV
       KAFKA_BOOTSTRAP_SERVERS=streaming.example:9092
-      KAFKA_USERNAME=acme/producer/POOL
+      KAFKA_USERNAME=acme/Default/producer/POOL
       KAFKA_TOPIC=tfl-arrivals
       OCI_STREAMING_ENDPOINT=https://streaming.example
       OCI_STREAM_ID=STREAM
@@ -121,6 +121,14 @@ run "an_identity_domain_joins_the_username" {
   assert {
     condition     = output.kafka_username == "acme/Staff/producer/POOL"
     error_message = "The domain goes between the tenancy and the user."
+  }
+}
+
+run "an_empty_identity_domain_is_left_out" {
+  variables { identity_domain = "" }
+  assert {
+    condition     = output.kafka_username == "acme/producer/POOL"
+    error_message = "The username should have no domain."
   }
 }
 
@@ -197,13 +205,13 @@ run "a_private_subnet_gives_the_private_address" {
   }
 }
 
-run "the_service_user_may_use_this_stream_only" {
+run "the_service_user_may_look_up_and_read_streams_and_write_to_this_one_only" {
   variables { service_user_email = "producer@example.com" }
   assert {
     condition = oci_identity_policy.producers[0].statements == tolist([
       "Allow group id GROUP to read stream-pools in compartment id COMPARTMENT where target.streampool.id = 'POOL'",
-      "Allow group id GROUP to read streams in compartment id COMPARTMENT where target.stream.id = 'STREAM'",
-      "Allow group id GROUP to use stream-pull in compartment id COMPARTMENT where target.stream.id = 'STREAM'",
+      "Allow group id GROUP to read streams in compartment id COMPARTMENT",
+      "Allow group id GROUP to use stream-pull in compartment id COMPARTMENT",
       "Allow group id GROUP to use stream-push in compartment id COMPARTMENT where target.stream.id = 'STREAM'",
     ])
     error_message = "The policy is wrong."

@@ -7,7 +7,7 @@ import { attempt, HEADWAY, polls, run } from './support/programs.ts';
 
 test.concurrent.for([
   ['terraform', []],
-  ['tofu', ['-var=identity_domain=Default']],
+  ['tofu', ['-var=identity_domain=']],
 ])(
   '%s applies the streaming module to the emulator, and the producer publishes with its outputs',
   { timeout: 240_000 },

@@ -9,9 +9,9 @@ variable "tenancy_name" {
 }
 
 variable "identity_domain" {
-  description = "The identity domain of the Kafka user, or null to leave it out of the username."
+  description = "The identity domain of the Kafka user, or \"\" to leave it out of the username."
   type        = string
-  default     = null
+  default     = "Default"
 }
 
 variable "user_name" {
