@@ -24,7 +24,7 @@ export async function* watchBoard(options: BoardOptions): AsyncGenerator<BoardVi
   let scan: TopicScan | undefined;
   try {
     scan = await TopicScan.open(options);
-    const lookBackMs = settings.TFL_MODE === 'bus' ? BUS_LOOK_BACK_MS : OTHER_LOOK_BACK_MS;
+    const lookBackMs = settings.TFL_MODE.join() === 'bus' ? BUS_LOOK_BACK_MS : OTHER_LOOK_BACK_MS;
     scan.start(await scan.positionsAt(Date.now() - lookBackMs));
     let stops: Stop[] = [];
     let nextViewMs = 0;
