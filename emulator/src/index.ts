@@ -1,5 +1,6 @@
 export type { AttemptView, DeliveryFilter, HeadView } from './control/index.ts';
-export { type Emulator, startEmulator } from './library.ts';
-export type { StreamInfo } from './library-streams.ts';
+export { type Emulator, startEmulator } from './library/emulator.ts';
+export type { NewMessage, ReadOptions, StoredMessage } from './library/messages.ts';
+export type { GroupInfo, StreamInfo } from './library/streams.ts';
 export type { EmulatorOptions } from './options.ts';
 export type { Fault, FaultRequest, Refusal, SettingsObject } from './streams/index.ts';

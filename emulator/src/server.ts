@@ -4,13 +4,16 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pino } from 'pino';
 import { isSameHost, localHostname, parseAddress } from './addresses.ts';
-import { ANY_PASSWORD, clientSettings } from './client-settings.ts';
+import { ANY_PASSWORD, type ClientSettings, clientSettings } from './client-settings.ts';
 import { registerControl } from './control/index.ts';
 import { type Certificates, openCertificates, startKafka } from './kafka/index.ts';
+import { writeEnvFile } from './library/env-file.ts';
+import { readPublicKey } from './library/public-key.ts';
+import { readSeed, seeding } from './library/seeds.ts';
 import { DataFolder, realDisk, unsyncedDisk } from './log/index.ts';
-import type { EmulatorOptions } from './options.ts';
+import { type CheckedOptions, checkOptions, type EmulatorOptions } from './options.ts';
 import { createHttpServer, registerRest } from './rest/index.ts';
-import { openService, parseStreamSpec, type Service, StreamingError } from './streams/index.ts';
+import { openService, parseStreamSpec, type Service } from './streams/index.ts';
 
 export { ocid, StreamingError } from './streams/index.ts';
 
@@ -22,6 +25,8 @@ export interface Server {
   bootstrapServers: string;
   /** Made on first use, since a new CA takes longer than all the rest of the start. */
   certificates(): Promise<Certificates>;
+  /** With the password, so only for whoever started the emulator. */
+  loginSettings(caPath: string, pool?: string): ClientSettings & { KAFKA_PASSWORD: string };
   close(): Promise<void>;
 }
 
@@ -33,7 +38,7 @@ export async function startServer(options: EmulatorOptions): Promise<Server> {
   let closing: Promise<void> | undefined;
   const close = () => (closing ??= runBackwards(cleanUps));
   try {
-    return { ...(await start(options, (cleanUp) => cleanUps.push(cleanUp))), close };
+    return { ...(await start(checkOptions(options), (cleanUp) => cleanUps.push(cleanUp))), close };
   } catch (error) {
     await Promise.allSettled([close()]);
     throw error;
@@ -41,16 +46,18 @@ export async function startServer(options: EmulatorOptions): Promise<Server> {
 }
 
 async function start(
-  options: EmulatorOptions,
+  options: CheckedOptions,
   onClose: (cleanUp: CleanUp) => void,
 ): Promise<Omit<Server, 'close'>> {
-  const { host = '127.0.0.1', profile = 'oci', authToken, logger = pino({ level: 'silent' }) } = options;
-  const fixtures = options.streams?.map(parseStreamSpec);
+  const { host, profile, authToken, logger = pino({ level: 'silent' }) } = options;
+  const fixtures = options.streams.map(parseStreamSpec);
+  const seeds = await Promise.all(options.seed.map(readSeed));
+  const publicKey = options.publicKey === undefined ? undefined : await readPublicKey(options.publicKey);
   const external = externalListener(options);
-  const allowedHosts = [...(options.allowedHosts ?? []), host, external?.advertised?.host ?? host];
+  const allowedHosts = [...options.allowedHosts, host, external?.advertised?.host ?? host];
 
   const folder = await openFolder(options, (message) => logger.warn(message), onClose);
-  const service = await openService({ folder, profile, logger, fixtures });
+  const service = await openService({ folder, profile, logger, fixtures, prepare: seeding(seeds) });
   onClose(() => service.close());
 
   let issued: Promise<Certificates> | undefined;
@@ -64,9 +71,10 @@ async function start(
   const kafka = await startKafka({
     service,
     host,
-    port: options.kafkaPort ?? 0,
+    port: options.kafkaPort,
     external,
     authToken,
+    ...{ publicKey },
     certificates,
   });
   onClose(() => kafka.close());
@@ -77,7 +85,7 @@ async function start(
 
   const app = createHttpServer({ allowedHosts, logger });
   onClose(() => app.close());
-  registerRest(app, { service, bootstrapServers });
+  registerRest(app, { service, bootstrapServers, ...{ publicKey } });
   registerControl(app, {
     service,
     caPem: async () => (await certificates()).caPem,
@@ -95,31 +103,26 @@ async function start(
       };
     },
   });
-  await app.listen({ host, port: options.port ?? 0 });
+  await app.listen({ host, port: options.port });
 
   const { port } = app.server.address() as AddressInfo;
   const hostname = localHostname(host);
-  return {
-    service,
-    port,
-    kafkaPort: kafka.port,
-    endpoint: `http://${hostname}:${port}`,
-    bootstrapServers: `${hostname}:${kafka.port}`,
-    certificates,
-  };
+  const addresses = { endpoint: `http://${hostname}:${port}`, bootstrapServers: `${hostname}:${kafka.port}` };
+  const loginSettings = (caPath: string, pool?: string) => ({
+    ...clientSettings(service, { ...addresses, caPath }, pool),
+    KAFKA_PASSWORD: authToken ?? ANY_PASSWORD,
+  });
+  if (options.envOut !== undefined) {
+    onClose(await writeEnvFile(options.envOut, loginSettings((await certificates()).caPath)));
+  }
+  return { service, port, kafkaPort: kafka.port, ...addresses, certificates, loginSettings };
 }
 
 async function openFolder(
-  { dataDir, ephemeral = dataDir === undefined }: EmulatorOptions,
+  { dataDir, ephemeral = dataDir === undefined }: CheckedOptions,
   warn: (message: string) => void,
   onClose: (cleanUp: CleanUp) => void,
 ): Promise<DataFolder> {
-  if (ephemeral && dataDir !== undefined) {
-    throw new StreamingError(
-      'invalid',
-      'An ephemeral emulator uses a temporary folder, so it takes no data folder',
-    );
-  }
   const path = dataDir === undefined ? await mkdtemp(join(tmpdir(), 'headway-emulator-')) : resolve(dataDir);
   if (dataDir === undefined) onClose(() => rm(path, { recursive: true, force: true }));
   const folder = await DataFolder.open({ path, disk: ephemeral ? unsyncedDisk : realDisk, warn });
@@ -127,11 +130,9 @@ async function openFolder(
   return folder;
 }
 
-function externalListener({ kafkaExternalPort: port, kafkaExternalAddress: address }: EmulatorOptions) {
-  if (port !== undefined)
-    return { port, advertised: address === undefined ? undefined : parseAddress(address) };
-  if (address === undefined) return undefined;
-  throw new StreamingError('invalid', 'An external Kafka address needs an external Kafka port to listen on');
+function externalListener({ kafkaExternalPort: port, kafkaExternalAddress: address }: CheckedOptions) {
+  if (port === undefined) return undefined;
+  return { port, advertised: address === undefined ? undefined : parseAddress(address) };
 }
 
 /** Runs every clean-up, even after one has failed. */

@@ -1,17 +1,16 @@
-import { once } from 'node:events';
 import { setFlagsFromString } from 'node:v8';
 import { createLogger, loadVariables, parseSettings, SettingsError } from '@headway/common';
-import { StreamingError, startServer } from '@headway/emulator/server';
+import { type Server, StreamingError, startServer } from '@headway/emulator/server';
 import { type EmulatorFlags, emulatorOptions } from './options.ts';
 
-/** Serves until the signal, then closes the data folder in good order. */
-export async function runEmulator(
-  flags: EmulatorFlags & { dotenv?: string },
-  signal: AbortSignal,
+/** Serves for as long as the work takes, then closes the data folder in good order. */
+export async function withEmulator(
+  { dotenv, ...flags }: EmulatorFlags & { dotenv?: string },
+  work: (server: Server) => Promise<unknown>,
 ): Promise<void> {
   // The heap is small and the buffers are many, so V8 would mark the whole heap for every 30 MB of messages.
   setFlagsFromString('--heap-growing-percent=300');
-  const variables = loadVariables(flags.dotenv);
+  const variables = loadVariables(dotenv);
   // The rest of a `.env` is the producer's, and a mistake in it is not the emulator's concern.
   const logger = createLogger(parseSettings({ LOG_LEVEL: variables.LOG_LEVEL }).LOG_LEVEL);
   const options = emulatorOptions(flags, variables);
@@ -26,7 +25,7 @@ export async function runEmulator(
       { endpoint, bootstrapServers, port, kafkaPort },
       `The emulator is ready: REST and the console at ${endpoint}, Kafka at ${bootstrapServers} (profile ${options.profile}, ${login}, data in ${options.dataDir ?? 'a temporary folder'})`,
     );
-    if (!signal.aborted) await once(signal, 'abort');
+    await work(server);
   } finally {
     await server.close();
   }

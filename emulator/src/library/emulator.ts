@@ -1,8 +1,8 @@
-import { ANY_PASSWORD, type ClientSettings, clientSettings } from './client-settings.ts';
-import { type LibraryStreams, libraryStreams } from './library-streams.ts';
-import type { EmulatorOptions } from './options.ts';
-import { startServer } from './server.ts';
-import type { Fault, FaultRequest, Refusal } from './streams/index.ts';
+import type { ClientSettings } from '../client-settings.ts';
+import type { EmulatorOptions } from '../options.ts';
+import { startServer } from '../server.ts';
+import type { Fault, FaultRequest, Refusal } from '../streams/index.ts';
+import { type LibraryStreams, libraryStreams } from './streams.ts';
 
 /** Each method that takes a pool takes its name or its OCID. The default is the pool of the oldest stream. */
 export interface Emulator {
@@ -34,9 +34,11 @@ export interface Emulator {
   };
   /** Why clients were refused, newest first. */
   refusals(): Refusal[];
-  /** Empties the emulator and resets its clock. The `streams` of the options come back empty, with the same OCIDs. */
+  /** Empties the emulator and resets its clock. The `streams` of the options come back with their seeds alone, and the same OCIDs. */
   reset(): Promise<void>;
   close(): Promise<void>;
+  /** Closes it, for `await using`. */
+  [Symbol.asyncDispose](): Promise<void>;
 }
 
 export interface LibrdkafkaConfig {
@@ -56,17 +58,13 @@ export interface KafkajsConfig {
 
 /** Runs OCI Streaming inside this process, by default on free ports and in a temporary folder. */
 export async function startEmulator(options: EmulatorOptions = {}): Promise<Emulator> {
-  const { service, certificates, close, ...addresses } = await startServer(options);
+  const { service, certificates, loginSettings, close, ...addresses } = await startServer(options);
   const { caPath, caPem } = await certificates().catch(async (error) => {
     await close();
     throw error;
   });
   const { bootstrapServers } = addresses;
-  const password = options.authToken ?? ANY_PASSWORD;
-  const env = (pool?: string) => ({
-    ...clientSettings(service, { ...addresses, caPath }, pool),
-    KAFKA_PASSWORD: password,
-  });
+  const env = (pool?: string) => loginSettings(caPath, pool);
 
   return {
     ...addresses,
@@ -78,13 +76,13 @@ export async function startEmulator(options: EmulatorOptions = {}): Promise<Emul
       'security.protocol': 'sasl_ssl',
       'sasl.mechanisms': 'PLAIN',
       'sasl.username': env(pool).KAFKA_USERNAME,
-      'sasl.password': password,
+      'sasl.password': env(pool).KAFKA_PASSWORD,
       'ssl.ca.location': caPath,
     }),
     kafkajsConfig: (pool) => ({
       brokers: [bootstrapServers],
       ssl: { ca: caPem },
-      sasl: { mechanism: 'plain', username: env(pool).KAFKA_USERNAME, password },
+      sasl: { mechanism: 'plain', username: env(pool).KAFKA_USERNAME, password: env(pool).KAFKA_PASSWORD },
     }),
     streams: libraryStreams(service),
     clock: { now: () => service.clock.now(), advance: service.advanceClock },
@@ -92,5 +90,6 @@ export async function startEmulator(options: EmulatorOptions = {}): Promise<Emul
     refusals: () => service.refusals.recent(),
     reset: service.reset,
     close,
+    [Symbol.asyncDispose]: close,
   };
 }

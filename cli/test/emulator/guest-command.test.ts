@@ -1,0 +1,81 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe } from 'vitest';
+import { eventually, test } from '../../../testing/headway.ts';
+
+const node = (program) => ['--', process.execPath, '--input-type=module', '-e', program];
+
+describe.concurrent('emulator -- COMMAND', () => {
+  test('gives the command a seeded emulator, passes on its status, and leaves nothing', async ({
+    headway,
+    folder,
+    expect,
+  }) => {
+    writeFileSync(join(folder, 'orders.txt'), 'tea\n');
+    const program = `
+      const url = process.env.OCI_STREAMING_ENDPOINT + '/20180418/streams/' + process.env.OCI_STREAM_ID;
+      const body = JSON.stringify({ partition: '0', type: 'TRIM_HORIZON' });
+      const cursor = await (await fetch(url + '/cursors', { method: 'POST', body })).json();
+      const [message] = await (await fetch(url + '/messages?cursor=' + cursor.value)).json();
+      console.log(JSON.stringify({ ...process.env, value: atob(message.value) }));
+      process.exitCode = 7;`;
+    const flags = ['--stream=shop/orders', '--seed=orders=orders.txt'];
+    const { status, stdout } = await headway(['emulator', ...flags, ...node(program)], { MINE: 'kept' })
+      .ended;
+    const seen = JSON.parse(stdout);
+
+    expect(status).toBe(7);
+    expect(seen).toMatchObject({ value: 'tea', KAFKA_TOPIC: 'orders', MINE: 'kept' });
+    expect(seen.OCI_STREAMING_ENDPOINT + seen.KAFKA_BOOTSTRAP_SERVERS).not.toMatch(/:(4599|9092)\b/);
+    expect(readdirSync(folder)).toEqual(['orders.txt']);
+    await expect(fetch(seen.OCI_STREAMING_ENDPOINT)).rejects.toThrow();
+  });
+
+  test('serves until a signalled command has finished', async ({ headway, expect }) => {
+    const run = headway([
+      'emulator',
+      ...node(`
+        setInterval(() => {}, 1000);
+        process.on('SIGINT', async () => process.exit((await fetch(process.env.OCI_STREAMING_ENDPOINT)).status));
+        console.log('waiting');`),
+    ]);
+    await run.printed(/waiting/);
+    expect((await run.stop('SIGINT')).status).toBe(200);
+  });
+
+  test('reports a death by signal as a shell does, and keeps a data folder that was asked for', async ({
+    headway,
+    folder,
+    expect,
+  }) => {
+    const run = headway(['emulator', '--data-dir=data', '--', 'sh', '-c', 'echo waiting; exec sleep 60']);
+    await run.printed(/waiting/);
+    expect((await run.stop('SIGHUP')).status).toBe(129);
+    expect(readdirSync(folder)).toEqual(['data']);
+  });
+
+  test.for([
+    [['--', 'no-such-program', '--help'], 127, 'Cannot run no-such-program: it was not found'],
+    [['--stream', 'a', 'b'], 78, 'put -- before it'],
+    [['--'], 78, 'Give a command after --'],
+  ])('%j exits %i', async ([words, status, cause], { headway, folder, expect }) => {
+    const result = await headway(['emulator', ...words]).ended;
+    expect(result).toMatchObject({ status, stderr: expect.stringContaining(cause) });
+    expect(readdirSync(folder)).toEqual([]);
+  });
+});
+
+test('--env-out appears once the emulator serves, and SIGHUP leaves nothing', async ({
+  headway,
+  folder,
+  expect,
+}) => {
+  const run = headway(['emulator', '--port=0', '--kafka-port=0', '--ephemeral', '--env-out=emulator.env']);
+  const text = await eventually(() => readFileSync(join(folder, 'emulator.env'), 'utf8'));
+  const setting = (name) => new RegExp(`^${name}=(.*)$`, 'm').exec(text)[1];
+
+  expect((await fetch(`${setting('OCI_STREAMING_ENDPOINT')}/_emulator/health`)).ok).toBe(true);
+  expect(existsSync(setting('KAFKA_SSL_CA_LOCATION'))).toBe(true);
+  await run.stop('SIGHUP');
+  expect(readdirSync(folder)).toEqual([]);
+});

@@ -1,0 +1,72 @@
+import { readFile } from 'node:fs/promises';
+import { type Message, type Service, type Stream, StreamingError } from '../streams/index.ts';
+import { streamsCalled, theStreamCalled } from './stream-names.ts';
+
+/** A seed stays in memory, so that a reset gives the same messages even if it came through a pipe. */
+const MAX_SEED_BYTES = 256 * 2 ** 20;
+const UTF8_MARK = '\xef\xbb\xbf';
+
+export interface Seed {
+  stream: string;
+  path: string;
+  /** As latin1, which keeps every byte as it is. */
+  text: string;
+}
+
+/** Reads `STREAM=FILE`. */
+export async function readSeed(spec: string): Promise<Seed> {
+  const [, stream, path] = /^([^=]+)=(.+)$/s.exec(spec) ?? [];
+  if (!stream || !path)
+    throw new StreamingError('invalid', `The seed ${JSON.stringify(spec)} is not STREAM=FILE`);
+  const bytes = await readFile(path).catch((error: Error) => refuse(path, error.message));
+  if (bytes.length > MAX_SEED_BYTES)
+    refuse(path, `it is over ${MAX_SEED_BYTES / 2 ** 20} MiB. Use headway put.`);
+  const text = bytes.toString('latin1');
+  if (/^(\xff\xfe|\xfe\xff)/.test(text)) refuse(path, 'it is saved as UTF-16. Save it as UTF-8.');
+  return { stream, path, text: text.startsWith(UTF8_MARK) ? text.slice(UTF8_MARK.length) : text };
+}
+
+/** Gives the task that fills the empty streams, at the start and after each reset. */
+export function seeding(seeds: Seed[]): (service: Service) => Promise<void> {
+  let hasStarted = false;
+  return (service) => {
+    // A stream that was only in the data folder does not come back after a reset.
+    const wanted = hasStarted
+      ? seeds.filter(({ stream }) => streamsCalled(service, stream).length > 0)
+      : seeds;
+    hasStarted = true;
+    return fillEmptyStreams(service, wanted);
+  };
+}
+
+/** Checks every seed before it writes any, as a stream that is half filled would never be filled again. */
+async function fillEmptyStreams(service: Service, seeds: Seed[]): Promise<void> {
+  const fillings = new Map<Stream, Message[][]>();
+  for (const seed of seeds) {
+    const stream = streamOf(service, seed);
+    const bounds = await Promise.all(service.partitions.of(stream).map((partition) => partition.bounds()));
+    if (bounds.some(({ startOffset, endOffset }) => startOffset < endOffset)) continue;
+    fillings.set(stream, [...(fillings.get(stream) ?? []), messagesOf(seed, service.limits.requestBytes)]);
+  }
+  for (const [stream, files] of fillings) await service.puts.load(stream, files.flat());
+}
+
+function streamOf(service: Service, { stream, path }: Seed): Stream {
+  try {
+    return theStreamCalled(service, stream);
+  } catch (error) {
+    return refuse(path, `${(error as Error).message} A seed fills a stream, and --stream makes one.`);
+  }
+}
+
+function messagesOf({ path, text }: Seed, maxBytes: number): Message[] {
+  return text.split(/\r\n?|\n/).flatMap((line, index) => {
+    if (line.length > maxBytes)
+      refuse(path, `line ${index + 1} has ${line.length} bytes. The limit is ${maxBytes}.`);
+    return /[^ \t]/.test(line) ? { key: null, value: Buffer.from(line, 'latin1') } : [];
+  });
+}
+
+function refuse(path: string, reason: string): never {
+  throw new StreamingError('invalid', `Cannot seed from ${path}: ${reason}`);
+}

@@ -1,0 +1,22 @@
+import { isActive, type Service, type Stream, StreamingError } from '../streams/index.ts';
+
+/** The streams that `POOL/NAME`, `NAME` or an OCID could mean, oldest first. */
+export function streamsCalled({ catalog, pools, streams }: Service, name: string): Stream[] {
+  const byId = catalog.table('streams').get(name);
+  const slash = name.lastIndexOf('/');
+  const isInPool = ({ poolId }: Stream) => slash < 0 || pools.get(poolId).name === name.slice(0, slash);
+  return byId
+    ? [byId].filter(isActive)
+    : streams
+        .all()
+        .filter((stream) => stream.name === name.slice(slash + 1))
+        .filter(isActive)
+        .filter(isInPool);
+}
+
+export function theStreamCalled(service: Service, name: string): Stream {
+  const [stream, another] = streamsCalled(service, name);
+  if (!stream) throw new StreamingError('not-found', `There is no stream ${name}.`);
+  if (another) throw new StreamingError('invalid', `Several pools have a stream ${name}: give POOL/NAME.`);
+  return stream;
+}

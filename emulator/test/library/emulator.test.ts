@@ -1,0 +1,97 @@
+import { generateKeyPairSync } from 'node:crypto';
+import { existsSync, lstatSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { parseEnv } from 'node:util';
+import { expect, test } from 'vitest';
+import { temporaryFolder } from '../../../testing/folder.ts';
+import { startEmulator } from '../../src/index.ts';
+import { connect, expectRefusal } from '../rest/support/sdk.ts';
+import { emulatorForTest } from '../support/emulator.ts';
+
+test('two emulators run side by side, and close() removes the temporary folder', async () => {
+  const [first, second] = await Promise.all([emulatorForTest(), emulatorForTest()]);
+  expect(new Set([first.port, first.kafkaPort, second.port, second.kafkaPort]).size).toBe(4);
+  expect(existsSync(first.caPath)).toBe(true);
+  await first.close();
+  expect(existsSync(dirname(first.caPath))).toBe(false);
+  await expect(fetch(first.endpoint)).rejects.toThrow();
+});
+
+test('a start that fails lets go of its folder and its other port', async () => {
+  const { port } = await emulatorForTest();
+  const dataDir = temporaryFolder();
+  await expect(startEmulator({ dataDir, port })).rejects.toMatchObject({ code: 'EADDRINUSE' });
+  expect((await emulatorForTest({ dataDir })).streams.list()).toEqual([]);
+});
+
+test('a reset empties the emulator, and the settings of its first streams still work', async () => {
+  const emulator = await emulatorForTest({ streams: ['shop/orders:1'] });
+  const env = emulator.env();
+  const oci = connect({ endpoint: env.OCI_STREAMING_ENDPOINT });
+  const orders = oci.open({ id: env.OCI_STREAM_ID });
+  await emulator.streams.create('shop/extra:1');
+  await orders.put('old');
+  const reader = await orders.join('reader');
+  await emulator.clock.advance(100_000);
+  emulator.faults.add({ kind: 'error' });
+
+  await emulator.reset();
+  expect(emulator.env()).toEqual(env);
+  expect(emulator.streams.list()).toEqual([emulator.streams.find('shop/orders')]);
+  expect(emulator.clock.now()).toBeLessThanOrEqual(Date.now());
+  await expectRefusal(reader.get(), 400, 'InvalidParameter');
+  await expectRefusal(orders.committed(), 404, 'NotAuthorizedOrNotFound');
+  expect((await orders.put('new')).entries).toMatchObject([{ offset: 0 }]);
+});
+
+test('`await using` closes it at the end of the block', async () => {
+  let endpoint = '';
+  {
+    await using emulator = await startEmulator();
+    endpoint = emulator.endpoint;
+    expect((await fetch(`${endpoint}/_emulator/health`)).ok).toBe(true);
+  }
+  await expect(fetch(endpoint)).rejects.toThrow();
+});
+
+test.for([
+  [{ stream: ['shop/orders'] }, /no option stream\. The options are .*streams/],
+  [{ profile: 'nope' }, /profile: .*"oci"\|"open"/],
+  [{ streams: 'shop/orders' }, /streams: .*array/],
+  [{ port: '4599' }, /port: .*number/],
+  [{ kafkaPort: 70_000 }, /kafkaPort: .*65535/],
+  [{ host: '' }, /host: /],
+  [{ logger: true }, /logger: Give a pino logger/],
+  [{ logger: console.log }, /logger: Give a pino logger/],
+  [{ ephemeral: true, dataDir: 'here' }, /takes no data folder/],
+  [{ publicKey: 'missing.pem' }, /missing\.pem must be an RSA key.*no such file/],
+  [{ envOut: '/no/such/folder/env' }, /Cannot write the settings to \/no\/such\/folder\/env/],
+])('the options %j are refused by name', async ([options, message]) => {
+  await expect(startEmulator(options)).rejects.toThrow(message);
+});
+
+test('a public key that is not RSA is refused', async () => {
+  const publicKey = join(temporaryFolder(), 'key.pem');
+  writeFileSync(publicKey, generateKeyPairSync('ed25519').publicKey.export({ type: 'spki', format: 'pem' }));
+  await expect(startEmulator({ publicKey })).rejects.toThrow('this key is ed25519');
+});
+
+test('the file of settings is private, and lasts as long as the emulator', async () => {
+  const envOut = join(temporaryFolder(), 'emulator.env');
+  writeFileSync(envOut, 'OLD=1\n');
+  const emulator = await emulatorForTest({ streams: ['shop/orders'], authToken: 'a#b c', envOut });
+
+  expect(parseEnv(readFileSync(envOut, 'utf8'))).toEqual(emulator.env());
+  expect(statSync(envOut).mode & 0o777).toBe(0o600);
+  await emulator.close();
+  expect(existsSync(envOut)).toBe(false);
+});
+
+test('settings go through a link, which is left in place', async () => {
+  const [envOut, target] = [join(temporaryFolder(), 'link'), join(temporaryFolder(), 'target')];
+  symlinkSync(target, envOut);
+  await (await emulatorForTest({ envOut })).close();
+
+  expect(lstatSync(envOut).isSymbolicLink()).toBe(true);
+  expect(readFileSync(target, 'utf8')).toContain('KAFKA_BOOTSTRAP_SERVERS=');
+});
