@@ -10,7 +10,7 @@ import { addEmulator } from './commands/emulator.ts';
 import { addProduce } from './commands/produce.ts';
 import { addSimulate } from './commands/simulate.ts';
 import { addVerify } from './commands/verify.ts';
-import { exitWith } from './exit.ts';
+import { runAndExit } from './exit.ts';
 
 const program = new Command('headway')
   .description("London's live bus arrivals on OCI Streaming, and OCI Streaming on your own machine.")
@@ -33,4 +33,4 @@ const commands = [
 ];
 for (const addCommand of commands) addCommand(program);
 
-await program.parseAsync().catch(exitWith);
+await runAndExit(() => program.parseAsync());

@@ -1,3 +1,4 @@
 export { type ConsumeOptions, consume } from './consume/consume.ts';
+export { jsonLine } from './consume/json-line.ts';
 export { valueLine } from './consume/value-line.ts';
-export type { Position, StreamMessage, Via } from './stream-message.ts';
+export type { Place, Position, StreamMessage, Via } from './stream-message.ts';
