@@ -1,14 +1,78 @@
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
+import { closeKafkaConnections } from '@headway/common/kafka/index';
 import { CommanderError } from 'commander';
+import { stop, stopping } from './stop-signal.ts';
 
 const FAILURE = 1;
 /** sysexits' EX_CONFIG. The systemd units do not restart on it, as only a person can mend settings. */
 const BAD_SETTINGS = 78;
+const LAST_OUTPUT_MS = 500;
+const CLEAN_UP_MS = 10_000;
+/** Far longer than a Kafka client takes to give up on a dead broker. */
+const LONGEST_CLOSE_MS = 45_000;
 
-/** Ends the command with the error's message, and with its `exitCode` if it has one. */
-export function exitWith(error: Error & { exitCode?: number }): never {
-  // Commander has printed its own message, or the help that was asked for.
-  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : BAD_SETTINGS);
-  console.error(`headway: ${stripVTControlCharacters(error.message)}`);
-  process.exit(error.exitCode ?? FAILURE);
+type Failure = Error & { code?: string; exitCode?: number };
+
+let isOutputClosed = false;
+let hasFailed = false;
+
+/**
+ * Runs a command, and is the only place where the process exits. A command returns when it is done, having set
+ * `process.exitCode` if need be, or throws an error, which may carry an `exitCode`.
+ */
+export async function runAndExit(command: () => Promise<unknown>): Promise<never> {
+  process.stdout.on('error', (error: Failure) => {
+    // A closed pipe is how `head` says that it has enough.
+    if (isClosedOutput(error)) isOutputClosed = true;
+    else report(error);
+    stop();
+  });
+  process.stderr.on('error', () => {});
+  // Node's own answer to these is to exit at once.
+  const crashed = new Promise<void>((resolve) => {
+    process.on('uncaughtException', (error) => {
+      if (!isClosedOutput(error)) report(new Error(error.stack));
+      stop();
+      setTimeout(resolve, CLEAN_UP_MS);
+    });
+  });
+
+  await Promise.race([command().catch(report), crashed]);
+  // Unlike an exit, this cannot crash a client that is still running.
+  const lastResort = setTimeout(() => process.kill(process.pid, 'SIGKILL'), LONGEST_CLOSE_MS);
+  await closeKafkaConnections();
+  clearTimeout(lastResort);
+  // A pipe that nobody reads must not hold up a stop.
+  await Promise.race([Promise.all([process.stdout, process.stderr].map(flushed)), soonAfterStop()]);
+  process.exit();
+}
+
+function report(error: Failure): void {
+  if (error instanceof CommanderError) {
+    // Commander has printed its own message, or the help that was asked for.
+    process.exitCode = error.exitCode === 0 ? 0 : BAD_SETTINGS;
+    return;
+  }
+  const isStop = stopping.aborted && error.name === 'AbortError';
+  const isFromClosedOutput = isOutputClosed && (isStop || isClosedOutput(error));
+  if (hasFailed || isFromClosedOutput) return;
+  hasFailed = true;
+  console.error(`headway: ${isStop ? 'Stopped before the end' : stripVTControlCharacters(error.message)}`);
+  process.exitCode = error.exitCode ?? FAILURE;
+}
+
+/** A terminal that has hung up gives EIO. */
+function isClosedOutput({ code }: Failure): boolean {
+  return code === 'EPIPE' || code === 'ECONNRESET' || (code === 'EIO' && process.stdout.isTTY);
+}
+
+function flushed(stream: NodeJS.WriteStream): Promise<unknown> {
+  return new Promise((resolve) => stream.write('', resolve));
+}
+
+async function soonAfterStop(): Promise<void> {
+  if (!stopping.aborted) await once(stopping, 'abort');
+  await sleep(LAST_OUTPUT_MS);
 }

@@ -1,3 +1,4 @@
+import type { Place } from '@headway/consumer';
 import { InvalidArgumentError } from 'commander';
 
 /** A parser for a flag that takes a whole number in a range. */
@@ -11,3 +12,42 @@ export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: 
 }
 
 export const portNumber = wholeNumber(0, 65_535);
+
+export function groupName(text: string): string {
+  if (text.trim() !== '' && text.length <= 255) return text;
+  throw new InvalidArgumentError('Give a name of 1 to 255 characters.');
+}
+
+export function topicName(text: string): string {
+  if (/^[\w.-]{1,249}$/.test(text)) return text;
+  throw new InvalidArgumentError('Give at most 249 letters, digits, dots, hyphens and underscores.');
+}
+
+const TIME_FORMS = 'a time such as 2026-03-01 or 2026-03-01T08:30 (UTC, unless it names a zone), or an age such as 15m';
+const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i;
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+/** A parser for a flag that takes a TIME. It gives epoch milliseconds. */
+export function time(text: string): number {
+  const timeMs = parseTime(text);
+  if (Number.isNaN(timeMs)) throw new InvalidArgumentError(`Give ${TIME_FORMS}.`);
+  return timeMs;
+}
+
+/** A parser for a flag that takes `start`, `end`, an OFFSET or a TIME. */
+export function place(text: string): Place {
+  if (text === 'start' || text === 'end') return text;
+  if (/^\d{1,15}$/.test(text)) return { offset: Number(text) };
+  const timeMs = parseTime(text);
+  if (Number.isNaN(timeMs)) throw new InvalidArgumentError(`Give start, end, an offset, ${TIME_FORMS}.`);
+  return { timeMs };
+}
+
+function parseTime(text: string): number {
+  const [, count, unit = ''] = /^(\d{1,6})([smhd])$/.exec(text) ?? [];
+  if (count) return Date.now() - Number(count) * Number(UNIT_MS[unit]);
+  const [, day, clock = '00:00', zone = 'Z'] = ISO_TIME.exec(text) ?? [];
+  // `Date.parse` would take 30 February for a day in March.
+  const isRealDay = day !== undefined && new Date(day).toJSON()?.startsWith(day);
+  return isRealDay ? Date.parse(`${day}T${clock}${zone.toUpperCase()}`) : Number.NaN;
+}

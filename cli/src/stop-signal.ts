@@ -1,7 +1,17 @@
-/** Aborts on Ctrl-C or SIGTERM, so that a command can finish in good order. */
+const controller = new AbortController();
+let isListening = false;
+
+/** Aborts on Ctrl-C, SIGTERM, SIGHUP or a closed pipe, so that a command can finish in good order. */
 export function stopSignal(): AbortSignal {
-  const controller = new AbortController();
   // `on`, not `once`: npm passes on a Ctrl-C that the terminal has already sent, so it comes twice.
-  for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => controller.abort());
-  return controller.signal;
+  if (!isListening) for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, stop);
+  isListening = true;
+  return stopping;
+}
+
+/** The same signal, for code that must not take over the process's signals. */
+export const stopping = controller.signal;
+
+export function stop(): void {
+  controller.abort();
 }

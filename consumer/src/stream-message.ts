@@ -6,7 +6,15 @@ export interface Position {
   offset: number;
 }
 
+/** Where to start in each partition: its oldest message, its end, an offset, or the first message since a time. */
+export type Place = 'start' | 'end' | { offset: number } | { timeMs: number };
+
 export interface StreamMessage extends Position {
+  /** In epoch milliseconds. */
+  timestamp: number;
+  key: Buffer | null;
+  /** In order, each with one name, as the Kafka client gives them. REST shows none. */
+  headers?: Record<string, Buffer>[];
   value: Buffer | null;
 }
 
@@ -21,4 +29,9 @@ export function lastPositions(positions: Iterable<Position>): Position[] {
 
 export function positionKey({ partition, offset }: Position): string {
   return `${partition}@${offset}`;
+}
+
+/** Kafka stores the offset to read next, not the last one read. */
+export function nextPositions(messages: Iterable<Position>): Position[] {
+  return lastPositions(messages).map(({ partition, offset }) => ({ partition, offset: offset + 1 }));
 }

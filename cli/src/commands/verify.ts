@@ -29,7 +29,7 @@ export function addVerify(program: Command): void {
   // The consumers that verify starts and kills are this same program.
   program.command(MEMBER_COMMAND, { hidden: true }).action(async () => {
     const { serveAsMember } = await import('@headway/consumer/verify-member');
-    serveAsMember();
+    await serveAsMember();
   });
 }
 

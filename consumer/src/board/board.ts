@@ -1,5 +1,5 @@
-import type { ReaderContext } from '../group-reader.ts';
-import { TopicScan } from '../kafka/topic-scan.ts';
+import type { ReaderContext } from '../reader.ts';
+import { TopicReader } from '../kafka/topic-reader.ts';
 import { isStop } from '../stopping.ts';
 import { Departures, findStops, type Stop } from './departures.ts';
 import type { BoardView } from './render.ts';
@@ -21,11 +21,14 @@ export interface BoardOptions extends ReaderContext {
 export async function* watchBoard(options: BoardOptions): AsyncGenerator<BoardView> {
   const { query, settings, signal } = options;
   const departures = new Departures();
-  let scan: TopicScan | undefined;
+  let scan: TopicReader | undefined;
   try {
-    scan = await TopicScan.open(options);
+    scan = await TopicReader.open(options);
     const lookBackMs = settings.TFL_MODE.join() === 'bus' ? BUS_LOOK_BACK_MS : OTHER_LOOK_BACK_MS;
-    scan.start(await scan.positionsAt(Date.now() - lookBackMs));
+    const recent = await scan.topic.positionsAt({ timeMs: Date.now() - lookBackMs });
+    const bounds = await scan.topic.bounds();
+    // A partition's newest message is read however old it is, to show the data's age.
+    scan.start(bounds.map(({ partition, low, high }, at) => ({ partition, offset: Math.max(low, Math.min(recent[at]?.offset ?? low, high - 1)) })));
     let stops: Stop[] = [];
     let nextViewMs = 0;
     let readAtMs = performance.now();

@@ -1,4 +1,5 @@
-import { type GroupReader, joinGroup, type ReaderContext } from '../group-reader.ts';
+import { joinGroup } from '../join-group.ts';
+import type { GroupReader, ReaderContext } from '../reader.ts';
 import { afterGrace, isStop, unlessAborted } from '../stopping.ts';
 import type { StreamMessage, Via } from '../stream-message.ts';
 

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LibrdKafkaError } from '@confluentinc/kafka-javascript';
-import type { Logger } from '@headway/common';
-import type { CommitOutcome } from '../group-reader.ts';
+import type { CommitOutcome } from '../reader.ts';
 import type { Position } from '../stream-message.ts';
 import type { TopicConsumer } from './topic-consumer.ts';
 
@@ -20,10 +19,7 @@ export class Commits {
   private wasRefused = false;
   private isFailing = false;
 
-  constructor(
-    private readonly consumer: TopicConsumer,
-    private readonly logger: Logger,
-  ) {
+  constructor(private readonly consumer: TopicConsumer) {
     consumer.client.on('offset.commit', (error, offsets) => this.hear(error, offsets));
   }
 
@@ -43,7 +39,7 @@ export class Commits {
     const deadlineMs = performance.now() + ANSWER_TIMEOUT_MS;
     while (this.unanswered.size > 0) {
       if (performance.now() > deadlineMs) return 'unknown';
-      await this.consumer.serveEvents();
+      await this.consumer.fetch();
       await sleep(5);
     }
     return this.wasRefused ? 'refused' : 'acknowledged';
@@ -54,6 +50,17 @@ export class Commits {
       if ((await this.now(offsets)) === 'acknowledged') return;
     }
     throw new Error('The broker would not take the commit that moves the group');
+  }
+
+  /** What the broker has, for the partitions that have a commit. */
+  async stored(): Promise<Position[]> {
+    const { connection, client, topic } = this.consumer;
+    const asked = this.consumer.withTopic(topic.partitions.map((partition) => ({ partition })));
+    const answers = await connection.ask<Position[]>((timeoutMs, done) => {
+      // A partition's error stands in the place of its answer.
+      client.committed(asked, timeoutMs, (error, all) => done(error ?? all.find((one) => one instanceof Error), all));
+    });
+    return answers.filter(({ offset }) => offset >= 0).map(({ partition, offset }) => ({ partition, offset }));
   }
 
   /** After a rebalance, an old offset could move another member's partition back. */
@@ -68,7 +75,7 @@ export class Commits {
   private hear(error: LibrdKafkaError | null | undefined, offsets: Position[]): void {
     if (error?.code === NOTHING_TO_COMMIT) return;
     if (error && !this.isFailing) {
-      this.logger.warn(
+      this.consumer.connection.context.logger.warn(
         `A commit did not go through, so some messages may be delivered again: ${error.message}`,
       );
     }

@@ -1,9 +1,8 @@
-import { promisify } from 'node:util';
 import type { TopicPartition } from '@confluentinc/kafka-javascript';
-import type { CommitOutcome, GroupReader, Membership, ReaderContext, Standing } from '../group-reader.ts';
-import { lastPositions, type Position, type StreamMessage } from '../stream-message.ts';
+import type { CommitOutcome, GroupReader, Membership, ReaderContext, Standing } from '../reader.ts';
+import { nextPositions, type Position, type StreamMessage } from '../stream-message.ts';
 import { Commits } from './commits.ts';
-import { fail, QUERY_TIMEOUT_MS, TopicConsumer } from './topic-consumer.ts';
+import { TopicConsumer } from './topic-consumer.ts';
 
 const ASSIGN_PARTITIONS = -175;
 
@@ -23,13 +22,13 @@ export class KafkaGroupReader implements GroupReader {
     membership: Membership,
     private readonly context: ReaderContext,
   ) {
-    this.commits = new Commits(consumer, context.logger);
+    this.commits = new Commits(consumer);
     this.resetTo = membership.resetTo?.positions;
     consumer.client.on('rebalance', (event, partitions) => {
       if (this.isClosing) consumer.client.unassign();
       else this.rebalances.push(event.code === ASSIGN_PARTITIONS ? partitions : undefined);
     });
-    consumer.client.subscribe([consumer.topic]);
+    consumer.client.subscribe([consumer.topic.name]);
   }
 
   static async join(membership: Membership, context: ReaderContext): Promise<KafkaGroupReader> {
@@ -41,10 +40,10 @@ export class KafkaGroupReader implements GroupReader {
       'session.timeout.ms': timeoutMs,
       'heartbeat.interval.ms': 1000,
       // The client commits in the background, but only the offsets that `acknowledge` has stored.
+      'enable.auto.commit': true,
       'auto.commit.interval.ms': 1000,
       // With a function here, the client leaves each rebalance to us.
       rebalance_cb: () => {},
-      offset_commit_cb: true,
       ...(lapsesWhenIdle && { 'max.poll.interval.ms': timeoutMs }),
     };
     return new KafkaGroupReader(await TopicConsumer.open(config, context), membership, context);
@@ -58,22 +57,15 @@ export class KafkaGroupReader implements GroupReader {
   }
 
   async acknowledge(count: number): Promise<void> {
-    if (count > 0) this.commits.later(nextOffsets(this.batch.slice(0, count)));
+    if (count > 0) this.commits.later(nextPositions(this.batch.slice(0, count)));
   }
 
   commit(): Promise<CommitOutcome> {
-    return this.commits.now(nextOffsets(this.batch));
+    return this.commits.now(nextPositions(this.batch));
   }
 
   async committed(): Promise<Position[]> {
-    const { client, partitions } = this.consumer;
-    const query = promisify<TopicPartition[], number, Partial<Position>[]>(client.committed.bind(client));
-    const asked = this.consumer.withTopic(partitions.map((partition) => ({ partition })));
-    const answers = await query(asked, QUERY_TIMEOUT_MS).catch(fail);
-    // An entry without a partition is that partition's error.
-    return answers.flatMap(({ partition, offset = 0 }) =>
-      partition === undefined ? [] : { partition, offset: offset - 1 },
-    );
+    return (await this.commits.stored()).map(({ partition, offset }) => ({ partition, offset: offset - 1 }));
   }
 
   async standing(): Promise<Standing> {
@@ -83,9 +75,7 @@ export class KafkaGroupReader implements GroupReader {
 
   async close(): Promise<void> {
     if ((await this.commits.now()) === 'unknown') {
-      // Closing the client would wait for that answer for ever, on a thread that even `process.exit` waits for.
       this.context.logger.warn('The last commit got no answer, so some messages may be delivered again');
-      return;
     }
     this.isClosing = true;
     if (this.rebalances.length > 0) this.consumer.client.unassign();
@@ -109,9 +99,4 @@ export class KafkaGroupReader implements GroupReader {
     this.consumer.client.assign(partitions);
     this.context.logger.debug(`Reading partitions [${this.held}]`);
   }
-}
-
-/** Kafka stores the offset to read next, not the last one read. */
-function nextOffsets(messages: StreamMessage[]): Position[] {
-  return lastPositions(messages).map(({ partition, offset }) => ({ partition, offset: offset + 1 }));
 }

@@ -1,120 +1,193 @@
-import { promisify } from 'node:util';
-import type {
-  ConsumerGlobalConfig,
-  KafkaConsumer,
-  LibrdKafkaError,
-  Message,
-} from '@confluentinc/kafka-javascript';
-import { loadKafkaClient } from '@headway/common';
-import type { ReaderContext } from '../group-reader.ts';
+import type { ConsumerGlobalConfig, KafkaConsumer, LibrdKafkaError } from '@confluentinc/kafka-javascript';
+import type { Settings } from '@headway/common';
+import { connectConsumer, type KafkaConnection, KafkaError } from '@headway/common/kafka/index';
+import { describeGap, type Gap, type ReaderContext, StreamReplacedError } from '../reader.ts';
+import { settlesWithin } from '../stopping.ts';
 import type { Position, StreamMessage } from '../stream-message.ts';
-import { clientConfig, connect, disconnect } from './connect.ts';
+import { passOnWarnings } from './client-log.ts';
+import { gapsAmong, Progress } from './progress.ts';
+import { TopicWatch } from './topic-watch.ts';
 
 const POLL_TIMEOUT_MS = 100;
-export const QUERY_TIMEOUT_MS = 10_000;
+const IDLE_CHECK_INTERVAL_MS = 2000;
+const OLDEST_OFFSET = -2;
+const MIB = 1024 * 1024;
 /** TOPIC_AUTHORIZATION_FAILED, INVALID_GROUP_ID, INVALID_SESSION_TIMEOUT, GROUP_AUTHORIZATION_FAILED, and the like. */
-const HOPELESS_CODES = new Set([29, 24, 26, 30, 23, 3, -188, -150]);
+const HOPELESS_CODES = new Set([29, 24, 26, 30, 23, -150]);
 
-/** The Confluent client's consumer on one topic, with promises in place of callbacks. */
+export function fetchConfig({ KAFKA_USERNAME = '' }: Settings): ConsumerGlobalConfig {
+  // Oracle's samples ask for no more, and what OCI does with a larger request is not documented.
+  const partitionBytes = KAFKA_USERNAME.includes('ocid1.streampool.') ? MIB : 8 * MIB;
+  return {
+    // OCI allows five fetches a second on a partition, so each waits a moment to gather more.
+    'fetch.wait.max.ms': 250,
+    'fetch.min.bytes': partitionBytes / 2,
+    'max.partition.fetch.bytes': partitionBytes,
+    // After its queue has filled, the client would otherwise wait a whole second before it fetches again.
+    'fetch.queue.backoff.ms': 10,
+    'queued.max.messages.kbytes': 16_384,
+  };
+}
+
+/**
+ * The Confluent client's consumer on one topic. The client carries on at its old offsets in a topic that was made
+ * again, so messages are handed on only once the broker has confirmed that the topic is still the same one.
+ */
 export class TopicConsumer {
-  /** Where each partition ended when the consumer last reached its end. */
-  readonly endsReached = new Map<number, number>();
-  readonly topic: string;
-  private readonly readAhead: StreamMessage[] = [];
+  /** Each is logged as an error when it is found. */
+  readonly gaps: Gap[] = [];
+  readonly client: KafkaConsumer;
+  private progress = new Progress();
+  private unchecked: StreamMessage[] = [];
+  private checked: StreamMessage[] = [];
+  private endsInPoll: Position[] = [];
+  private checking: Promise<void> | undefined;
+  private nextCheckMs = 0;
+  private readonly closing = new AbortController();
 
   private constructor(
-    readonly client: KafkaConsumer,
-    readonly partitions: number[],
-    private readonly context: ReaderContext,
+    readonly connection: KafkaConnection<KafkaConsumer>,
+    readonly topic: TopicWatch,
   ) {
-    this.topic = context.settings.KAFKA_TOPIC;
-    client.on('partition.eof', ({ partition, offset }) => this.endsReached.set(partition, offset));
-  }
-
-  static async open(config: ConsumerGlobalConfig, context: ReaderContext): Promise<TopicConsumer> {
-    const { KafkaConsumer } = await loadKafkaClient();
-    const client = new KafkaConsumer(
-      {
-        ...clientConfig(context.settings),
-        'enable.partition.eof': true,
-        'enable.auto.offset.store': false,
-        // OCI allows five fetches a second on a partition, so each waits a moment to gather more, and may be large.
-        'fetch.wait.max.ms': 250,
-        'fetch.min.bytes': 4_000_000,
-        'max.partition.fetch.bytes': 8_000_000,
-        // After its queue has filled, the client would otherwise wait a whole second before it fetches again.
-        'fetch.queue.backoff.ms': 10,
-        'queued.max.messages.kbytes': 16_384,
-        ...config,
-      },
-      { 'auto.offset.reset': 'earliest' },
-    ) as KafkaConsumer & { setDefaultIsTimeoutOnlyForFirstMessage(isOn: boolean): void };
+    const client = connection.client as KafkaConsumer & {
+      setDefaultIsTimeoutOnlyForFirstMessage(isOn: boolean): void;
+    };
     client.setDefaultConsumeTimeout(POLL_TIMEOUT_MS);
     // Without this, a steady trickle of messages would hold a batch back until it is full.
     client.setDefaultIsTimeoutOnlyForFirstMessage(true);
-    return new TopicConsumer(client, await connect(client, context), context);
+    client.on('partition.eof', (end) => this.endsInPoll.push(end));
+    passOnWarnings(client, connection.context.logger);
+    this.client = client;
   }
 
+  static async open(config: ConsumerGlobalConfig, context: ReaderContext): Promise<TopicConsumer> {
+    const topic = await TopicWatch.open(context);
+    try {
+      const connection = await connectConsumer(context, {
+        ...fetchConfig(context.settings),
+        'enable.partition.eof': true,
+        'enable.auto.offset.store': false,
+        'enable.auto.commit': false,
+        offset_commit_cb: true,
+        ...config,
+      });
+      return new TopicConsumer(connection, topic);
+    } catch (error) {
+      await topic.close();
+      throw error;
+    }
+  }
+
+  /** Reads these partitions: from their positions, or else from their oldest messages. */
+  assign(partitions: number[], positions: Position[]): void {
+    this.progress.expect(positions);
+    const offsets = new Map(positions.map(({ partition, offset }) => [partition, offset]));
+    const starts = partitions.map((partition) => ({ partition, offset: offsets.get(partition) ?? OLDEST_OFFSET }));
+    this.client.assign(this.withTopic(starts));
+  }
+
+  /** Reads new partitions too, from offset 0. */
+  add(partitions: number[]): void {
+    const positions = partitions.map((partition) => ({ partition, offset: 0 }));
+    this.progress.expect(positions);
+    this.client.incrementalAssign(this.withTopic(positions));
+  }
+
+  /** The next messages, or none if none came within a moment. */
   async poll(limit: number): Promise<StreamMessage[]> {
-    return this.readAhead.length > 0 ? this.readAhead.splice(0, limit) : this.consume(limit);
+    if (this.checked.length === 0) {
+      if (this.unchecked.length === 0) await this.fetch(limit);
+      await this.check();
+    }
+    return this.checked.splice(0, limit);
   }
 
-  /** The client calls back only while it is polled, so a message that comes meanwhile is kept for `poll`. */
-  async serveEvents(): Promise<void> {
-    this.readAhead.push(...(await this.consume(1)));
-  }
-
-  /** For a new assignment, which starts again from the group's commits. */
-  forgetProgress(): void {
-    this.readAhead.length = 0;
-    this.endsReached.clear();
-  }
-
-  /** Whether all that these partitions hold has been polled. */
-  async isAtEnd(partitions: number[]): Promise<boolean> {
-    if (this.readAhead.length > 0 || !partitions.every((each) => this.endsReached.has(each))) return false;
-    // An end that was reached may have moved on since. In an outage, there is no telling.
-    const bounds = await this.bounds(partitions).catch(() => undefined);
-    return bounds?.every(({ partition, high }) => (this.endsReached.get(partition) ?? 0) >= high) ?? false;
-  }
-
-  private consume(limit: number): Promise<StreamMessage[]> {
-    return new Promise((resolve, reject) => {
-      this.client.consume(limit, (error: LibrdKafkaError | null, messages: Message[]) => {
-        if (!error) return resolve(messages);
-        const message = `Reading "${this.topic}" failed: ${error.message}`;
+  /** The client calls back only while it is polled. A message that comes meanwhile is kept for `poll`. */
+  async fetch(limit = 1): Promise<void> {
+    const messages = await new Promise<StreamMessage[]>((resolve, reject) => {
+      this.client.consume(limit, (error: LibrdKafkaError | null, consumed) => {
+        if (!error) return resolve(consumed as StreamMessage[]);
+        const message = `Reading "${this.topic.name}" failed: ${error.message}`;
         if (HOPELESS_CODES.has(error.code)) return reject(new Error(message));
         // The client mends everything else by itself.
-        this.context.logger.warn(message);
+        this.connection.context.logger.warn(message);
         resolve([]);
       });
     });
+    this.progress.follow(messages, this.endsInPoll.splice(0));
+    this.unchecked = this.unchecked.concat(messages);
   }
 
-  /** For each partition, the oldest offset held and the offset after the newest. */
-  async bounds(partitions = this.partitions): Promise<{ partition: number; low: number; high: number }[]> {
-    const query = promisify<string, number, number, { lowOffset: number; highOffset: number }>(
-      this.client.queryWatermarkOffsets.bind(this.client),
-    );
-    const bounds = [];
-    // One at a time: each query holds one of Node's four worker threads.
-    for (const partition of partitions) {
-      const { lowOffset, highOffset } = await query(this.topic, partition, QUERY_TIMEOUT_MS).catch(fail);
-      bounds.push({ partition, low: lowOffset, high: highOffset });
+  /** For a new assignment. */
+  forgetProgress(): void {
+    this.progress = new Progress();
+    this.unchecked = [];
+    this.checked = [];
+  }
+
+  /** Whether the end of each of these partitions has been reached, and all before it handed on. */
+  hasReachedEnd(partitions: number[]): boolean {
+    const isHolding = this.checked.length > 0 || this.hasUnchecked;
+    return !isHolding && partitions.every((partition) => this.progress.endsReached.has(partition));
+  }
+
+  /** Whether all that these partitions hold now has been handed on. In an outage, there is no telling. */
+  async isAtEnd(partitions: number[]): Promise<boolean> {
+    if (!this.hasReachedEnd(partitions)) return false;
+    const { topic, progress } = this;
+    const knownCount = topic.partitions.length;
+    try {
+      await topic.refresh();
+      const bounds = await topic.bounds(partitions);
+      const isAllRead = bounds.every(({ partition, high }) => progress.endsReached.get(partition) === high);
+      return isAllRead && topic.partitions.length === knownCount;
+    } catch (error) {
+      return ignorePassing(error) ?? false;
     }
-    return bounds;
   }
 
-  withTopic<Place extends Pick<Position, 'partition'>>(places: Place[]): (Place & { topic: string })[] {
-    return places.map((place) => ({ ...place, topic: this.topic }));
+  withTopic<Entry extends { partition: number }>(entries: Entry[]): (Entry & { topic: string })[] {
+    return entries.map((entry) => ({ ...entry, topic: this.topic.name }));
   }
 
-  close(): Promise<void> {
-    return disconnect(this.client);
+  async close(): Promise<void> {
+    this.closing.abort();
+    await Promise.all([this.connection.close(), this.topic.close()]);
+  }
+
+  private get hasUnchecked(): boolean {
+    return this.unchecked.length > 0 || this.progress.jumps.length > 0 || this.progress.hasGoneBack;
+  }
+
+  /** In an outage the check goes on in the background, and a later poll hears how it ended. */
+  private async check(): Promise<void> {
+    if (!this.checking && !this.hasUnchecked && performance.now() < this.nextCheckMs) return;
+    this.checking ??= this.confirm().catch(ignorePassing);
+    if (!(await settlesWithin(this.checking, POLL_TIMEOUT_MS))) return;
+    this.checking = undefined;
+    this.nextCheckMs = performance.now() + IDLE_CHECK_INTERVAL_MS;
+  }
+
+  private async confirm(): Promise<void> {
+    const { topic, progress } = this;
+    const { signal } = this.closing;
+    // The answer vouches only for what was fetched before the question.
+    const count = this.unchecked.length;
+    const jumps = [...progress.jumps];
+    await topic.refresh(signal);
+    if (progress.hasGoneBack) throw new StreamReplacedError(topic.name, 'was made again, or cut short,');
+    const bounds = await topic.bounds([...new Set(jumps.map(({ partition }) => partition))], signal);
+    for (const gap of gapsAmong(jumps, bounds)) this.report(gap);
+    progress.jumps.splice(0, jumps.length);
+    if (progress === this.progress) this.checked = this.checked.concat(this.unchecked.splice(0, count));
+  }
+
+  private report(gap: Gap): void {
+    this.gaps.push(gap);
+    this.connection.context.logger.error(describeGap(gap));
   }
 }
 
-/** The client's errors are not true `Error`s, and do not say what was being done. */
-export function fail({ message }: LibrdKafkaError): never {
-  throw new Error(`Kafka did not give the offsets asked for: ${message}`);
+function ignorePassing(error: unknown): undefined {
+  if (!(error instanceof KafkaError && error.kind === 'passing')) throw error;
 }

@@ -7,7 +7,7 @@ import {
   NoRetryConfigurationDetails,
 } from 'oci-common';
 import { StreamAdminClient, StreamClient } from 'oci-streaming';
-import type { ReaderContext } from '../group-reader.ts';
+import type { ReaderContext } from '../reader.ts';
 
 const REQUEST_TIMEOUT_MS = 20_000;
 

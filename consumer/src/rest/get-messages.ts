@@ -12,10 +12,17 @@ export async function getMessages(
   limit: number,
 ): Promise<Page> {
   const { items, opcNextCursor } = await client.getMessages({ streamId, cursor, limit });
-  const messages = items.map(({ partition, offset, value }) => ({
+  const messages = items.map(({ partition, offset, timestamp, key, value }) => ({
     partition: Number(partition),
     offset,
-    value: typeof value === 'string' ? Buffer.from(value, 'base64') : null,
+    // Fields that the SDK types as dates arrive as text.
+    timestamp: new Date(timestamp).getTime(),
+    key: decode(key),
+    value: decode(value),
   }));
   return { messages, nextCursor: opcNextCursor };
+}
+
+function decode(base64: string | null | undefined): Buffer | null {
+  return typeof base64 === 'string' ? Buffer.from(base64, 'base64') : null;
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { models } from 'oci-streaming';
-import type { CommitOutcome, GroupReader, Membership, ReaderContext, Standing } from '../group-reader.ts';
+import type { CommitOutcome, GroupReader, Membership, ReaderContext, Standing } from '../reader.ts';
 import { afterGrace } from '../stopping.ts';
 import { type Position, positionKey, type StreamMessage } from '../stream-message.ts';
 import { openRestStream, type RestStream } from './client.ts';

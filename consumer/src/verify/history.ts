@@ -1,4 +1,4 @@
-import type { CommitOutcome } from '../group-reader.ts';
+import type { CommitOutcome } from '../reader.ts';
 import type { Position, StreamMessage } from '../stream-message.ts';
 
 /** Longer than any value that `verify` writes. Other writers' values are kept only this far. */

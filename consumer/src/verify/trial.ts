@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Membership, ReaderContext, Standing } from '../group-reader.ts';
+import type { Membership, ReaderContext, Standing } from '../reader.ts';
 import type { Via } from '../stream-message.ts';
 import type { Step } from './history.ts';
 import type { FindingKind } from './judge/anomaly.ts';

@@ -1,4 +1,4 @@
-import type { CommitOutcome } from '../../group-reader.ts';
+import type { CommitOutcome } from '../../reader.ts';
 import { type Position, positionKey } from '../../stream-message.ts';
 import type { Sighting } from '../history.ts';
 import type { FindingKind } from './anomaly.ts';

@@ -1,5 +1,6 @@
 import { createLogger, parseSettings, type Variables } from '@headway/common';
-import { type GroupReader, joinGroup, type Membership } from '../../group-reader.ts';
+import { joinGroup } from '../../join-group.ts';
+import type { GroupReader, Membership } from '../../reader.ts';
 import type { Via } from '../../stream-message.ts';
 import { sighting } from '../history.ts';
 
@@ -26,7 +27,7 @@ export type Orders = ReturnType<typeof ordersFor>;
 export type Answer = { result?: unknown; error?: string };
 
 /** The child's side: a real consumer that joins a group, and then does one thing at a time as it is told. */
-export function serveAsMember(): void {
+export function serveAsMember(): Promise<never> {
   if (!process.send) throw new Error('Only `headway verify` can start a member.');
   // The channel closes however the parent ends. A gentler exit would wait for the Kafka client's threads.
   process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
@@ -42,6 +43,7 @@ export function serveAsMember(): void {
       (error: Error) => process.send?.({ error: error.message } satisfies Answer),
     );
   });
+  return new Promise(() => {});
 }
 
 function join({ via, membership, variables, isUnsigned, logLevel }: JoinOrder): Promise<GroupReader> {

@@ -1,5 +1,5 @@
 import { type ChildProcess, fork } from 'node:child_process';
-import type { CommitOutcome, Standing } from '../../group-reader.ts';
+import type { CommitOutcome, Standing } from '../../reader.ts';
 import { unlessAborted } from '../../stopping.ts';
 import { lastPositions, type Position } from '../../stream-message.ts';
 import type { Sighting, Step } from '../history.ts';

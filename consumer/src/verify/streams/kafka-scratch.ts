@@ -1,8 +1,7 @@
-import type { DeliveryReport, LibrdKafkaError } from '@confluentinc/kafka-javascript';
-import { loadKafkaClient } from '@headway/common';
-import type { ReaderContext } from '../../group-reader.ts';
-import { clientConfig, connect, disconnect } from '../../kafka/connect.ts';
-import { TopicScan } from '../../kafka/topic-scan.ts';
+import type { DeliveryReport, LibrdKafkaError, Producer } from '@confluentinc/kafka-javascript';
+import { connectProducer } from '@headway/common/kafka/index';
+import type { ReaderContext } from '../../reader.ts';
+import { TopicReader } from '../../kafka/topic-reader.ts';
 import { unlessAborted } from '../../stopping.ts';
 import { type Send, type Sighting, sighting } from '../history.ts';
 import type { Draft, ScratchStream } from './scratch-stream.ts';
@@ -12,55 +11,46 @@ const REFUSAL_CODES = new Set([10, 29, 87]);
 
 export async function openKafkaScratch(context: ReaderContext): Promise<ScratchStream> {
   const { settings, signal } = context;
-  const { Producer } = await loadKafkaClient();
-  const scan = await TopicScan.open(context);
-  const producer = new Producer(
-    {
-      ...clientConfig(settings),
+  const reader = await TopicReader.open(context);
+  try {
+    const start = { positions: await reader.topic.positionsAt('end'), timeMs: Date.now() };
+    const connection = await connectProducer(context, {
       dr_cb: true,
       // OCI has no idempotent producers, so only this keeps a retry from overtaking.
       'max.in.flight.requests.per.connection': 1,
-    },
-    { 'message.timeout.ms': 15_000, partitioner: 'murmur2_random' },
-  );
-  const close = async () => {
-    await Promise.all([disconnect(producer), scan.close()]);
-  };
-  producer.on('delivery-report', (error, report) => report.opaque(error, report));
-
-  const sendOne = ({ key, value }: Draft) =>
-    new Promise<Send>((resolve) => {
-      const settle = (error: LibrdKafkaError | null, { partition, offset }: DeliveryReport) => {
-        if (!error) return resolve({ outcome: 'acknowledged', value, partition, offset });
-        resolve({
-          outcome: REFUSAL_CODES.has(error.code) ? 'failed' : 'unknown',
-          value,
-          reason: error.message,
-        });
-      };
-      producer.produce(settings.KAFKA_TOPIC, null, Buffer.from(value), key, null, settle);
+      'message.timeout.ms': 15_000,
+      partitioner: 'murmur2_random',
     });
-
-  try {
-    const start = { positions: await scan.ends(), timeMs: Date.now() };
-    await connect(producer, context);
-    producer.setPollInterval(20);
+    connection.client.on('delivery-report', (error, report) => report.opaque(error, report));
+    const sendOne = (draft: Draft) => send(connection.client, settings.KAFKA_TOPIC, draft);
     return {
       start,
       send: (drafts) => unlessAborted(Promise.all(drafts.map(sendOne)), signal),
       async audit() {
         const messages: Sighting[] = [];
-        scan.start(start.positions);
-        while (!scan.hasReachedEnd) {
+        reader.start(start.positions);
+        while (!reader.hasReachedEnd) {
           signal.throwIfAborted();
-          messages.push(...(await scan.read()).map(sighting));
+          messages.push(...(await reader.read()).map(sighting));
         }
         return messages;
       },
-      close,
+      async close() {
+        await Promise.all([connection.close(), reader.close()]);
+      },
     };
   } catch (error) {
-    await close();
+    await reader.close();
     throw error;
   }
+}
+
+function send(producer: Producer, topic: string, { key, value }: Draft): Promise<Send> {
+  return new Promise((resolve) => {
+    const settle = (error: LibrdKafkaError | null, { partition, offset }: DeliveryReport) => {
+      if (!error) return resolve({ outcome: 'acknowledged', value, partition, offset });
+      resolve({ outcome: REFUSAL_CODES.has(error.code) ? 'failed' : 'unknown', value, reason: error.message });
+    };
+    producer.produce(topic, null, Buffer.from(value), key, null, settle);
+  });
 }

@@ -1,5 +1,5 @@
 import { models } from 'oci-streaming';
-import type { Bookmark, ReaderContext } from '../../group-reader.ts';
+import type { Bookmark, ReaderContext } from '../../reader.ts';
 import { openRestStream, type RestStream } from '../../rest/client.ts';
 import { getMessages } from '../../rest/get-messages.ts';
 import { RestError, retrying } from '../../rest/retry.ts';

@@ -1,4 +1,4 @@
-import type { Bookmark, ReaderContext } from '../../group-reader.ts';
+import type { Bookmark, ReaderContext } from '../../reader.ts';
 import type { Via } from '../../stream-message.ts';
 import type { Send, Sighting } from '../history.ts';
 

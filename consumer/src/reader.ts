@@ -1,5 +1,36 @@
-import type { Logger, Settings } from '@headway/common';
-import type { Position, StreamMessage, Via } from './stream-message.ts';
+import type { KafkaContext } from '@headway/common/kafka/index';
+import type { Position, StreamMessage } from './stream-message.ts';
+
+export interface ReaderContext extends KafkaContext {
+  /** REST only: leaves the user's OCI config unread. */
+  isUnsigned?: boolean;
+}
+
+/** Messages that retention removed before they were read: from offset `from` up to, but not including, `to`. */
+export interface Gap {
+  partition: number;
+  from: number;
+  to: number;
+}
+
+/** The stream is no longer the one that was being read, so its offsets mean something else. */
+export class StreamReplacedError extends Error {
+  override readonly name = 'StreamReplacedError';
+
+  constructor(stream: string, what: string) {
+    super(`The stream "${stream}" ${what} while it was being read, so the offsets read so far no longer apply.`);
+  }
+}
+
+export function describeGap({ partition, from, to }: Gap): string {
+  return (
+    `Fell behind retention: offsets ${from} to ${to - 1} of partition ${partition} were removed before they ` +
+    'were read. Going on from the oldest message held.'
+  );
+}
+
+/** `unknown` is a commit that got no clear answer, and may have been stored. */
+export type CommitOutcome = 'acknowledged' | 'refused' | 'unknown';
 
 /** A place in a stream, in the terms of each protocol: Kafka moves a group by offset, REST by time. */
 export interface Bookmark {
@@ -20,23 +51,12 @@ export interface Membership {
   commitOnGet?: boolean;
 }
 
-export interface ReaderContext {
-  settings: Settings;
-  logger: Logger;
-  signal: AbortSignal;
-  /** REST only: leaves the user's OCI config unread. */
-  isUnsigned?: boolean;
-}
-
 export interface Standing {
   /** The partitions that this member holds. Undefined while the group is still sharing them out. */
   partitions?: number[];
   /** Whether it has read all that those partitions hold. */
   isCaughtUp: boolean;
 }
-
-/** `unknown` is a commit that got no clear answer, and may have been stored. */
-export type CommitOutcome = 'acknowledged' | 'refused' | 'unknown';
 
 /** One member of a consumer group. It rides out rebalances, outages and throttling by itself. */
 export interface GroupReader {
@@ -52,13 +72,3 @@ export interface GroupReader {
   close(): Promise<void>;
 }
 
-/** Loads only the client that the protocol needs: each takes a noticeable time. */
-export async function joinGroup(
-  via: Via,
-  membership: Membership,
-  context: ReaderContext,
-): Promise<GroupReader> {
-  return via === 'kafka'
-    ? (await import('./kafka/group-reader.ts')).KafkaGroupReader.join(membership, context)
-    : (await import('./rest/group-reader.ts')).RestGroupReader.join(membership, context);
-}

@@ -1,0 +1,5 @@
+export { type Bounds, KafkaAdmin, type TopicFacts } from './admin.ts';
+export { type KafkaClient, kafkaConnection, loadKafkaClient } from './client.ts';
+export { connectConsumer, connectProducer } from './connect.ts';
+export { closeKafkaConnections, type KafkaConnection, type KafkaContext } from './connection.ts';
+export { KafkaError, missingTopic } from './error.ts';

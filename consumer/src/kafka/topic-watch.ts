@@ -1,0 +1,67 @@
+import { KafkaAdmin, missingTopic, type Bounds, type TopicFacts } from '@headway/common/kafka/index';
+import { type ReaderContext, StreamReplacedError } from '../reader.ts';
+import type { Place, Position } from '../stream-message.ts';
+
+/** What the broker says of the topic that is being read. */
+export class TopicWatch {
+  private constructor(
+    private readonly admin: KafkaAdmin,
+    readonly name: string,
+    private facts: TopicFacts,
+  ) {}
+
+  static async open(context: ReaderContext): Promise<TopicWatch> {
+    const name = context.settings.KAFKA_TOPIC;
+    const admin = await KafkaAdmin.connect(context);
+    try {
+      const facts = await admin.describe(name);
+      if (!facts) throw missingTopic(name);
+      return new TopicWatch(admin, name, facts);
+    } catch (error) {
+      await admin.close();
+      throw error;
+    }
+  }
+
+  get id(): string | undefined {
+    return this.facts.id;
+  }
+
+  get partitions(): number[] {
+    return this.facts.partitions;
+  }
+
+  /** Learns of new partitions, and throws if this is no longer the same topic. */
+  async refresh(signal?: AbortSignal): Promise<void> {
+    const facts = await this.admin.describe(this.name, signal);
+    if (!facts) throw new StreamReplacedError(this.name, 'was deleted');
+    if (facts.id !== this.id || facts.partitions.length < this.partitions.length)
+      throw new StreamReplacedError(this.name, 'was deleted and made again');
+    this.facts = facts;
+  }
+
+  bounds(partitions = this.partitions, signal?: AbortSignal): Promise<Bounds[]> {
+    return this.admin.bounds(this.name, partitions, signal);
+  }
+
+  /** A place as each partition's next offset. An offset that retention has removed is left as it is. */
+  async positionsAt(place: Place): Promise<Position[]> {
+    // Before the search by time, so that a message which comes between the two is not passed over.
+    const bounds = await this.bounds();
+    const at = (offsetIn: (bounds: Bounds) => number) =>
+      bounds.map((each) => ({ partition: each.partition, offset: offsetIn(each) }));
+    if (place === 'start') return at(({ low }) => low);
+    if (place === 'end') return at(({ high }) => high);
+    if ('timeMs' in place) {
+      const found = await this.admin.offsetsAt(this.name, this.partitions, place.timeMs);
+      return at(({ partition, high }) => found.get(partition) ?? high);
+    }
+    const end = Math.max(...bounds.map(({ high }) => high));
+    if (place.offset > end) throw new Error(`Offset ${place.offset} is past the end of "${this.name}", which is ${end}.`);
+    return at(({ high }) => Math.min(place.offset, high));
+  }
+
+  close(): Promise<void> {
+    return this.admin.close();
+  }
+}
