@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import { closeKafkaConnections } from '@headway/common/kafka/index';
+import { closeKafkaConnections } from '@headway/common/kafka';
 import { CommanderError } from 'commander';
 import { stop, stopping } from './stop-signal.ts';
 
@@ -76,3 +76,5 @@ async function soonAfterStop(): Promise<void> {
   if (!stopping.aborted) await once(stopping, 'abort');
   await sleep(LAST_OUTPUT_MS);
 }
+
+export const exitWith = (error: Error) => runAndExit(() => Promise.reject(error));

@@ -1,4 +1,4 @@
-import type { Place } from '@headway/consumer';
+import type { Place } from '../../consumer/src/stream-message.ts';
 import { InvalidArgumentError } from 'commander';
 
 /** A parser for a flag that takes a whole number in a range. */
@@ -23,7 +23,8 @@ export function topicName(text: string): string {
   throw new InvalidArgumentError('Give at most 249 letters, digits, dots, hyphens and underscores.');
 }
 
-const TIME_FORMS = 'a time such as 2026-03-01 or 2026-03-01T08:30 (UTC, unless it names a zone), or an age such as 15m';
+const TIME_FORMS =
+  'a time such as 2026-03-01 or 2026-03-01T08:30 (UTC, unless it names a zone), or an age such as 15m';
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i;
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 

@@ -1,4 +1,4 @@
-import type { KafkaContext } from '@headway/common/kafka/index';
+import type { KafkaContext } from '@headway/common/kafka';
 import type { Position, StreamMessage } from './stream-message.ts';
 
 export interface ReaderContext extends KafkaContext {
@@ -18,7 +18,9 @@ export class StreamReplacedError extends Error {
   override readonly name = 'StreamReplacedError';
 
   constructor(stream: string, what: string) {
-    super(`The stream "${stream}" ${what} while it was being read, so the offsets read so far no longer apply.`);
+    super(
+      `The stream "${stream}" ${what} while it was being read, so the offsets read so far no longer apply.`,
+    );
   }
 }
 
@@ -71,4 +73,3 @@ export interface GroupReader {
   standing(): Promise<Standing>;
   close(): Promise<void>;
 }
-

@@ -1,6 +1,6 @@
-import { fstatSync, writeFileSync } from 'node:fs';
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { wholeNumber } from '../flags.ts';
+import { type Command, Option } from 'commander';
+import { groupName, wholeNumber } from '../flags.ts';
+import { print } from '../print.ts';
 import { stopSignal } from '../stop-signal.ts';
 
 const EXAMPLES = `
@@ -26,40 +26,13 @@ export function addConsume(program: Command): void {
       const settings = loadSettings({ dotenv, needs: [via] });
       const context = { settings, logger: createLogger(settings.LOG_LEVEL), signal: stopSignal() };
 
-      const print = fstatSync(process.stdout.fd).isFile() ? printToFile : printToStream;
-      // Each write hears of its own failure.
-      process.stdout.on('error', () => {});
-      try {
-        await consume({
-          ...context,
-          group,
-          via,
-          max,
-          untilIdle,
-          write: ({ value }) => print(valueLine(value)),
-        });
-      } catch (error) {
-        // A closed pipe is how `head` says that it has enough.
-        if ((error as NodeJS.ErrnoException).code !== 'EPIPE') throw error;
-      }
-      // A write to a pipe that nobody reads, or a commit to a broker that is down, would keep the process alive.
-      process.exit();
+      await consume({
+        ...context,
+        group,
+        via,
+        max,
+        untilIdle,
+        write: ({ value }) => print(`${valueLine(value)}\n`),
+      });
     });
-}
-
-function groupName(text: string): string {
-  if (text.trim() !== '' && text.length <= 255) return text;
-  throw new InvalidArgumentError('Give a name of 1 to 255 characters.');
-}
-
-/** Settles once the operating system has taken the line, which is when it counts as printed. */
-function printToStream(line: string): Promise<void> {
-  return new Promise((resolve, reject) => {
-    process.stdout.write(`${line}\n`, (error) => (error ? reject(error) : resolve()));
-  });
-}
-
-/** When a filling disk takes only part of a line, `process.stdout` reports success. This throws. */
-function printToFile(line: string): void {
-  writeFileSync(process.stdout.fd, `${line}\n`);
 }

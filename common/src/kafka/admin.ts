@@ -1,23 +1,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type {
   IAdminClient,
-  KafkaConsumer,
+  ListOffsetsResult,
   Metadata,
   TopicDescription,
-  TopicPartitionOffset,
-  WatermarkOffsets,
 } from '@confluentinc/kafka-javascript';
 import { loadKafkaClient } from './client.ts';
 import { connectProducer } from './connect.ts';
-import type { KafkaConnection, KafkaContext } from './connection.ts';
+import type { Call, KafkaConnection, KafkaContext } from './connection.ts';
 import { missingTopic } from './error.ts';
 
 const UNKNOWN_TOPIC = 3;
+/** What ListOffsets takes in place of a time. */
+const OLDEST = -2;
+const END = -1;
+const ID_TIMEOUT_MS = 3000;
 const TOPIC_LOOKUPS = 5;
 const LOOKUP_PAUSE_MS = 200;
 
 export interface TopicFacts {
-  /** A topic that is deleted and made again has a new one. Brokers older than Kafka 2.8 give none. */
   id: string | undefined;
   partitions: number[];
 }
@@ -64,51 +65,69 @@ export class KafkaAdmin {
     throw missingTopic(topic);
   }
 
-  /** What the broker says of a topic now, or `undefined` if there is no such topic. */
-  async describe(topic: string, signal?: AbortSignal): Promise<TopicFacts | undefined> {
-    const found = await this.connection.ask<TopicDescription | undefined>((timeout, done) => {
-      this.client.describeTopics([topic], { timeout }, (failure, [answer] = []) => {
-        if (answer?.error?.code === UNKNOWN_TOPIC) done(null, undefined);
-        else done(failure ?? answer?.error, answer);
-      });
-    }, signal);
-    if (!found) return undefined;
-    const { mostSignificantBits, leastSignificantBits, base64 } = found.topicId;
-    return {
-      id: mostSignificantBits || leastSignificantBits ? base64 : undefined,
-      partitions: found.partitions.map(({ partition }) => partition).sort((a, b) => a - b),
-    };
+  /**
+   * A topic that is deleted and made again has a new id. Brokers older than Kafka 2.8 give none, and one that
+   * names no controller is never even asked, so this tries only once.
+   */
+  async topicId(topic: string): Promise<string | undefined> {
+    const facts = await this.connection.askOnce(this.describing(topic), ID_TIMEOUT_MS).catch(() => undefined);
+    return facts?.id;
+  }
+
+  /** For a topic that has an id: what it is now, or `undefined` if it has gone. */
+  describe(topic: string, signal?: AbortSignal): Promise<TopicFacts | undefined> {
+    return this.connection.ask(this.describing(topic), signal);
   }
 
   async bounds(topic: string, partitions: number[], signal?: AbortSignal): Promise<Bounds[]> {
-    const { connection } = this;
-    const bounds: Bounds[] = [];
-    // One at a time: each query holds one of Node's four worker threads.
-    for (const partition of partitions) {
-      const { lowOffset, highOffset } = await connection.ask<WatermarkOffsets>(
-        (timeoutMs, done) => connection.client.queryWatermarkOffsets(topic, partition, timeoutMs, done),
-        signal,
-      );
-      bounds.push({ partition, low: lowOffset, high: highOffset });
-    }
-    return bounds;
+    const lows = await this.offsetsAt(topic, partitions, OLDEST, signal);
+    const highs = await this.offsetsAt(topic, partitions, END, signal);
+    return partitions.map((partition) => ({
+      partition,
+      low: lows.get(partition) ?? 0,
+      high: highs.get(partition) ?? 0,
+    }));
   }
 
   /** By partition, the offset of the first message at or after a time. One with no such message is left out. */
-  async offsetsAt(topic: string, partitions: number[], timeMs: number): Promise<Map<number, number>> {
-    const asked = partitions.map((partition) => ({ topic, partition, offset: Math.max(0, timeMs) }));
-    // Every client has this call, although only the consumer's type shows it.
-    const client = this.connection.client as KafkaConsumer;
-    const found = await this.connection.ask<TopicPartitionOffset[]>((timeoutMs, done) => {
-      client.offsetsForTimes(asked, timeoutMs, (error, answers) => {
-        // A partition's error stands in the place of its answer.
-        done(error ?? answers.find((answer) => answer instanceof Error), answers);
+  async offsetsAt(
+    topic: string,
+    partitions: number[],
+    timestamp: number,
+    signal?: AbortSignal,
+  ): Promise<Map<number, number>> {
+    if (partitions.length === 0) return new Map();
+    const { OffsetSpec } = await loadKafkaClient();
+    const asked = partitions.map((partition) => ({ topic, partition, offset: new OffsetSpec(timestamp) }));
+    const found = await this.connection.ask<ListOffsetsResult[]>((timeout, done) => {
+      this.client.listOffsets(asked, { timeout }, (failure, answers = []) => {
+        done(failure ?? answers.find(({ error }) => error)?.error, answers);
       });
-    });
-    return new Map(found.filter(({ offset }) => offset >= 0).map(({ partition, offset }) => [partition, offset]));
+    }, signal);
+    return new Map(
+      found.filter(({ offset }) => offset >= 0).map(({ partition, offset }) => [partition, offset]),
+    );
   }
 
   close(): Promise<void> {
     return this.connection.close();
   }
+
+  private describing(topic: string): Call<TopicFacts | undefined> {
+    return (timeout, done) =>
+      this.client.describeTopics([topic], { timeout }, (failure, [answer] = []) => {
+        if (answer?.error?.code === UNKNOWN_TOPIC) done(null, undefined);
+        else done(failure ?? answer?.error, answer && factsOf(answer));
+      });
+  }
+}
+
+function factsOf({ topicId, partitions }: TopicDescription): TopicFacts {
+  const id = [topicId.mostSignificantBits, topicId.leastSignificantBits]
+    .map((bits) => BigInt.asUintN(64, bits).toString(16).padStart(16, '0'))
+    .join('');
+  return {
+    id: /^0+$/.test(id) ? undefined : id,
+    partitions: partitions.map(({ partition }) => partition).sort((a, b) => a - b),
+  };
 }

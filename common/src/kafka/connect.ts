@@ -39,7 +39,10 @@ function connect<Client extends Producer | KafkaConsumer>(create: () => Client, 
   return patiently(async (timeoutMs) => {
     const connection = new KafkaConnection(create(), context);
     try {
-      await connection.askOnce((timeout, done) => connection.client.connect({ ...lookUp, timeout }, done), timeoutMs);
+      await connection.askOnce(
+        (timeout, done) => connection.client.connect({ ...lookUp, timeout }, done),
+        timeoutMs,
+      );
       return connection;
     } catch (error) {
       await connection.close();

@@ -24,8 +24,8 @@ const FIRST_TIMEOUT_MS = 1500;
 const LONGEST_TIMEOUT_MS = 4000;
 const MAX_PATIENCE_SEC = 10;
 const RETRY_PAUSE_MS = 100;
-/** TOPIC_, GROUP_ and CLUSTER_AUTHORIZATION_FAILED. */
-const FORBIDDEN_CODES = new Set([29, 30, 31]);
+/** TOPIC_, GROUP_ and CLUSTER_AUTHORIZATION_FAILED, UNSUPPORTED_VERSION, and the client's "unsupported feature". */
+const FORBIDDEN_CODES = new Set([29, 30, 31, 35, -165]);
 
 const unclosed = new Set<{ close(): Promise<void> }>();
 
@@ -93,7 +93,7 @@ export class KafkaConnection<Client extends Producer | KafkaConsumer = Producer 
   explain({ message, code = 0 }: { message: string; code?: number }): KafkaError {
     if (this.refused.aborted) return this.refused.reason;
     const failure = `Kafka at ${this.context.settings.KAFKA_BOOTSTRAP_SERVERS} failed: ${message}`;
-    if (FORBIDDEN_CODES.has(code)) return new KafkaError(`${failure}. Check the user's policy.`, 'forbidden');
+    if (FORBIDDEN_CODES.has(code)) return new KafkaError(failure, 'forbidden');
     return new KafkaError(hideSecrets(this.#lastTrouble ? `${failure} (${this.#lastTrouble})` : failure));
   }
 

@@ -1,5 +1,5 @@
-import type { ReaderContext } from '../reader.ts';
 import { TopicReader } from '../kafka/topic-reader.ts';
+import type { ReaderContext } from '../reader.ts';
 import { isStop } from '../stopping.ts';
 import { Departures, findStops, type Stop } from './departures.ts';
 import type { BoardView } from './render.ts';
@@ -28,7 +28,12 @@ export async function* watchBoard(options: BoardOptions): AsyncGenerator<BoardVi
     const recent = await scan.topic.positionsAt({ timeMs: Date.now() - lookBackMs });
     const bounds = await scan.topic.bounds();
     // A partition's newest message is read however old it is, to show the data's age.
-    scan.start(bounds.map(({ partition, low, high }, at) => ({ partition, offset: Math.max(low, Math.min(recent[at]?.offset ?? low, high - 1)) })));
+    scan.start(
+      bounds.map(({ partition, low, high }, at) => ({
+        partition,
+        offset: Math.max(low, Math.min(recent[at]?.offset ?? low, high - 1)),
+      })),
+    );
     let stops: Stop[] = [];
     let nextViewMs = 0;
     let readAtMs = performance.now();

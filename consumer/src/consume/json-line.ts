@@ -21,7 +21,9 @@ export function jsonLine({ partition, offset, timestamp, key, headers = [], valu
     offset,
     timestamp,
     ...bytesAs('key', key),
-    headers: headers.flatMap(Object.entries).map(([name, bytes]) => ({ key: name, ...bytesAs('value', bytes) })),
+    headers: headers
+      .flatMap(Object.entries)
+      .map(([name, bytes]) => ({ key: name, ...bytesAs('value', bytes) })),
     ...bytesAs('value', value),
   };
   return terminalJson(JSON.stringify(line));
@@ -29,5 +31,7 @@ export function jsonLine({ partition, offset, timestamp, key, headers = [], valu
 
 function bytesAs<Name extends string>(name: Name, bytes: Buffer | null): Bytes<Name> {
   const isText = bytes === null || isUtf8(bytes);
-  return (isText ? { [name]: bytes?.toString() ?? null } : { [`${name}Base64`]: bytes.toString('base64') }) as Bytes<Name>;
+  return (
+    isText ? { [name]: bytes?.toString() ?? null } : { [`${name}Base64`]: bytes.toString('base64') }
+  ) as Bytes<Name>;
 }

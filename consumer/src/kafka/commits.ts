@@ -58,9 +58,13 @@ export class Commits {
     const asked = this.consumer.withTopic(topic.partitions.map((partition) => ({ partition })));
     const answers = await connection.ask<Position[]>((timeoutMs, done) => {
       // A partition's error stands in the place of its answer.
-      client.committed(asked, timeoutMs, (error, all) => done(error ?? all.find((one) => one instanceof Error), all));
+      client.committed(asked, timeoutMs, (error, all) =>
+        done(error ?? all.find((one) => one instanceof Error), all),
+      );
     });
-    return answers.filter(({ offset }) => offset >= 0).map(({ partition, offset }) => ({ partition, offset }));
+    return answers
+      .filter(({ offset }) => offset >= 0)
+      .map(({ partition, offset }) => ({ partition, offset }));
   }
 
   /** After a rebalance, an old offset could move another member's partition back. */

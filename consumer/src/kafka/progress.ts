@@ -1,4 +1,4 @@
-import type { Bounds } from '@headway/common/kafka/index';
+import type { Bounds } from '@headway/common/kafka';
 import type { Gap } from '../reader.ts';
 import type { Position } from '../stream-message.ts';
 
@@ -35,5 +35,7 @@ export class Progress {
 }
 
 export function gapsAmong(jumps: Gap[], bounds: Bounds[]): Gap[] {
-  return jumps.filter(({ partition, from }) => bounds.some((each) => each.partition === partition && each.low > from));
+  return jumps.filter(({ partition, from }) =>
+    bounds.some((each) => each.partition === partition && each.low > from),
+  );
 }

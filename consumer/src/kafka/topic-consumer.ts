@@ -1,6 +1,6 @@
 import type { ConsumerGlobalConfig, KafkaConsumer, LibrdKafkaError } from '@confluentinc/kafka-javascript';
 import type { Settings } from '@headway/common';
-import { connectConsumer, type KafkaConnection, KafkaError } from '@headway/common/kafka/index';
+import { connectConsumer, type KafkaConnection, KafkaError } from '@headway/common/kafka';
 import { describeGap, type Gap, type ReaderContext, StreamReplacedError } from '../reader.ts';
 import { settlesWithin } from '../stopping.ts';
 import type { Position, StreamMessage } from '../stream-message.ts';
@@ -15,7 +15,13 @@ const MIB = 1024 * 1024;
 /** TOPIC_AUTHORIZATION_FAILED, INVALID_GROUP_ID, INVALID_SESSION_TIMEOUT, GROUP_AUTHORIZATION_FAILED, and the like. */
 const HOPELESS_CODES = new Set([29, 24, 26, 30, 23, -150]);
 
-export function fetchConfig({ KAFKA_USERNAME = '' }: Settings): ConsumerGlobalConfig {
+/** With the calls that the client's types leave out. */
+type Client = KafkaConsumer & {
+  setDefaultIsTimeoutOnlyForFirstMessage(isOn: boolean): void;
+  incrementalAssign(positions: (Position & { topic: string })[]): void;
+};
+
+function fetchConfig({ KAFKA_USERNAME = '' }: Settings): ConsumerGlobalConfig {
   // Oracle's samples ask for no more, and what OCI does with a larger request is not documented.
   const partitionBytes = KAFKA_USERNAME.includes('ocid1.streampool.') ? MIB : 8 * MIB;
   return {
@@ -36,7 +42,7 @@ export function fetchConfig({ KAFKA_USERNAME = '' }: Settings): ConsumerGlobalCo
 export class TopicConsumer {
   /** Each is logged as an error when it is found. */
   readonly gaps: Gap[] = [];
-  readonly client: KafkaConsumer;
+  readonly client: Client;
   private progress = new Progress();
   private unchecked: StreamMessage[] = [];
   private checked: StreamMessage[] = [];
@@ -49,9 +55,7 @@ export class TopicConsumer {
     readonly connection: KafkaConnection<KafkaConsumer>,
     readonly topic: TopicWatch,
   ) {
-    const client = connection.client as KafkaConsumer & {
-      setDefaultIsTimeoutOnlyForFirstMessage(isOn: boolean): void;
-    };
+    const client = connection.client as Client;
     client.setDefaultConsumeTimeout(POLL_TIMEOUT_MS);
     // Without this, a steady trickle of messages would hold a batch back until it is full.
     client.setDefaultIsTimeoutOnlyForFirstMessage(true);
@@ -82,7 +86,10 @@ export class TopicConsumer {
   assign(partitions: number[], positions: Position[]): void {
     this.progress.expect(positions);
     const offsets = new Map(positions.map(({ partition, offset }) => [partition, offset]));
-    const starts = partitions.map((partition) => ({ partition, offset: offsets.get(partition) ?? OLDEST_OFFSET }));
+    const starts = partitions.map((partition) => ({
+      partition,
+      offset: offsets.get(partition) ?? OLDEST_OFFSET,
+    }));
     this.client.assign(this.withTopic(starts));
   }
 

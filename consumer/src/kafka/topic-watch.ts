@@ -1,4 +1,4 @@
-import { KafkaAdmin, missingTopic, type Bounds, type TopicFacts } from '@headway/common/kafka/index';
+import { type Bounds, KafkaAdmin, type TopicFacts } from '@headway/common/kafka';
 import { type ReaderContext, StreamReplacedError } from '../reader.ts';
 import type { Place, Position } from '../stream-message.ts';
 
@@ -14,9 +14,8 @@ export class TopicWatch {
     const name = context.settings.KAFKA_TOPIC;
     const admin = await KafkaAdmin.connect(context);
     try {
-      const facts = await admin.describe(name);
-      if (!facts) throw missingTopic(name);
-      return new TopicWatch(admin, name, facts);
+      const partitions = await admin.partitions(name);
+      return new TopicWatch(admin, name, { partitions, id: await admin.topicId(name) });
     } catch (error) {
       await admin.close();
       throw error;
@@ -33,7 +32,10 @@ export class TopicWatch {
 
   /** Learns of new partitions, and throws if this is no longer the same topic. */
   async refresh(signal?: AbortSignal): Promise<void> {
-    const facts = await this.admin.describe(this.name, signal);
+    const { admin, name, id } = this;
+    const facts = id
+      ? await admin.describe(name, signal)
+      : { id, partitions: await admin.partitions(name, signal) };
     if (!facts) throw new StreamReplacedError(this.name, 'was deleted');
     if (facts.id !== this.id || facts.partitions.length < this.partitions.length)
       throw new StreamReplacedError(this.name, 'was deleted and made again');
@@ -53,11 +55,12 @@ export class TopicWatch {
     if (place === 'start') return at(({ low }) => low);
     if (place === 'end') return at(({ high }) => high);
     if ('timeMs' in place) {
-      const found = await this.admin.offsetsAt(this.name, this.partitions, place.timeMs);
+      const found = await this.admin.offsetsAt(this.name, this.partitions, Math.max(0, place.timeMs));
       return at(({ partition, high }) => found.get(partition) ?? high);
     }
     const end = Math.max(...bounds.map(({ high }) => high));
-    if (place.offset > end) throw new Error(`Offset ${place.offset} is past the end of "${this.name}", which is ${end}.`);
+    if (place.offset > end)
+      throw new Error(`Offset ${place.offset} is past the end of "${this.name}", which is ${end}.`);
     return at(({ high }) => Math.min(place.offset, high));
   }
 

@@ -1,7 +1,7 @@
 import type { DeliveryReport, LibrdKafkaError, Producer } from '@confluentinc/kafka-javascript';
-import { connectProducer } from '@headway/common/kafka/index';
-import type { ReaderContext } from '../../reader.ts';
+import { connectProducer } from '@headway/common/kafka';
 import { TopicReader } from '../../kafka/topic-reader.ts';
+import type { ReaderContext } from '../../reader.ts';
 import { unlessAborted } from '../../stopping.ts';
 import { type Send, type Sighting, sighting } from '../history.ts';
 import type { Draft, ScratchStream } from './scratch-stream.ts';
@@ -49,7 +49,11 @@ function send(producer: Producer, topic: string, { key, value }: Draft): Promise
   return new Promise((resolve) => {
     const settle = (error: LibrdKafkaError | null, { partition, offset }: DeliveryReport) => {
       if (!error) return resolve({ outcome: 'acknowledged', value, partition, offset });
-      resolve({ outcome: REFUSAL_CODES.has(error.code) ? 'failed' : 'unknown', value, reason: error.message });
+      resolve({
+        outcome: REFUSAL_CODES.has(error.code) ? 'failed' : 'unknown',
+        value,
+        reason: error.message,
+      });
     };
     producer.produce(topic, null, Buffer.from(value), key, null, settle);
   });
