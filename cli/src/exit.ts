@@ -76,5 +76,3 @@ async function soonAfterStop(): Promise<void> {
   if (!stopping.aborted) await once(stopping, 'abort');
   await sleep(LAST_OUTPUT_MS);
 }
-
-export const exitWith = (error: Error) => runAndExit(() => Promise.reject(error));

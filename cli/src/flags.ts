@@ -1,4 +1,4 @@
-import type { Place } from '../../consumer/src/stream-message.ts';
+import type { Place } from '@headway/consumer';
 import { InvalidArgumentError } from 'commander';
 
 /** A parser for a flag that takes a whole number in a range. */

@@ -30,7 +30,7 @@ export function kafkaConnection(settings: Settings): GlobalConfig {
     'reconnect.backoff.ms': 1000,
     'reconnect.backoff.max.ms': 2000,
     // Connecting on demand waits half of that backoff between the bootstrap server and the first broker.
-    'enable.sparse.connections': false,
+    ...{ 'enable.sparse.connections': false },
     // OCI closes connections from time to time on purpose, so that is no news.
     'log.connection.close': false,
     'log.thread.name': false,
