@@ -12,6 +12,7 @@ import { producerCached, producerFresh, producerScale } from './rows/producer.ts
 import { restRate } from './rows/rest-rate.ts';
 import { restart } from './rows/restart.ts';
 import { startUp } from './rows/start-up.ts';
+import { testCycle } from './rows/test-cycle.ts';
 import { Scope } from './scope.ts';
 
 const ROWS = [
@@ -24,6 +25,7 @@ const ROWS = [
   latency,
   restRate,
   startUp,
+  testCycle,
   restart,
   connections,
 ];
