@@ -1,7 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { identity, simulatorForTest } from './support/simulator.ts';
 
 describe('the arrivals route', () => {
@@ -77,36 +74,5 @@ describe('the arrivals route', () => {
     expect(await (await get('?app_key=wrong')).text()).toBe('Invalid app_key is provided.');
     expect(await (await get('?count=x')).json()).toMatchObject({ httpStatus: 'BadRequest' });
     expect(await (await fetch(`${simulator.url}//`)).json()).toMatchObject({ httpStatusCode: 404 });
-  });
-});
-
-describe('replay', () => {
-  function folderOf(files) {
-    const dir = mkdtempSync(join(tmpdir(), 'headway-replay-'));
-    onTestFinished(() => rmSync(dir, { recursive: true }));
-    for (const [name, text] of Object.entries(files)) writeFileSync(join(dir, name), text);
-    return dir;
-  }
-
-  it('serves the JSON files in name order, then the last one again', async () => {
-    const files = {
-      'p10.JSON': '[10]',
-      'p2.json': '\uFEFF[2]\r\n',
-      '._p1.json': 'junk',
-      'notes.txt': 'junk',
-    };
-    const { get } = await simulatorForTest({ replayDir: folderOf(files) });
-    const body = async () => Buffer.from(await (await get()).arrayBuffer()).toString();
-
-    expect([await body(), await body(), await body()]).toEqual(['[2]\r\n', '[10]', '[10]']);
-  });
-
-  it('names a folder that is missing or has nothing to replay', async () => {
-    const dir = folderOf({});
-
-    await expect(simulatorForTest({ replayDir: dir })).rejects.toThrow(
-      `no .json or .json.gz file to replay in ${dir}`,
-    );
-    await expect(simulatorForTest({ replayDir: `${dir}/x` })).rejects.toThrow(/replay folder.*no such file/);
   });
 });

@@ -1,20 +1,20 @@
 import { once } from 'node:events';
 import { type Command, Option } from 'commander';
 import { portNumber, wholeNumber } from '../flags.ts';
+import { addReplayFlags, type ReplayFlags } from '../replay-flags.ts';
 import { stopSignal } from '../stop-signal.ts';
 
-interface Flags {
+interface Flags extends ReplayFlags {
   host: string;
   port: number;
   size: number;
   seed: number;
   speed: number;
   requestsPerBoard?: number;
-  replay?: string;
 }
 
 export function addSimulate(program: Command): void {
-  program
+  const command = program
     .command('simulate')
     .description('serve simulated TfL arrivals')
     .option('--host <address>', 'the address to listen on', '127.0.0.1')
@@ -25,21 +25,16 @@ export function addSimulate(program: Command): void {
     .addOption(
       new Option('--requests-per-board <n>', 'move on after n requests instead of by the clock')
         .argParser(wholeNumber(1))
-        .conflicts('speed'),
-    )
-    .addOption(
-      new Option('--replay <dir>', "serve a folder's JSON files in name order, one per request").conflicts([
-        'size',
-        'seed',
-        'speed',
-      ]),
+        .conflicts(['speed', 'shift']),
     )
     .addHelpText(
       'after',
-      '\nExample:\n  headway simulate --size 500 --speed 10\n' +
-        '  TFL_BASE_URL=http://127.0.0.1:4600 headway produce --dry-run --polls 3',
+      '\nExamples:\n  headway simulate --size 500 --speed 10\n' +
+        '  TFL_BASE_URL=http://127.0.0.1:4600 headway produce --dry-run --polls 3\n' +
+        '  headway simulate --replay recording --shift --loop',
     )
     .action(simulate);
+  addReplayFlags(command, ['size', 'seed', 'speed']);
 }
 
 async function simulate({ replay, ...flags }: Flags): Promise<void> {
@@ -52,7 +47,7 @@ async function simulate({ replay, ...flags }: Flags): Promise<void> {
   });
   console.error(
     replay
-      ? `Replaying ${replay}, one file per request. This is not live data.`
+      ? `Replaying ${replay}, ${flags.shift ? 'moved to the present' : 'one file per request'}. This is not live data.`
       : `Simulating buses at ${flags.size} invented stops. This is not TfL's data.`,
   );
   console.log(`TFL_BASE_URL=${simulator.url}`);

@@ -1,7 +1,7 @@
 import type { Address } from '../address.ts';
 import { BOARD_INTERVAL_MS } from '../clock.ts';
 import { type Board, type BoardSource, type Series, selected, type Turn } from './board.ts';
-import { savedBoards } from './saved.ts';
+import { type SavedBoard, savedBoards } from './saved.ts';
 import { type Slot, shifted, timeline } from './timeline.ts';
 
 /** Cache headers are in whole seconds, and a client that comes back early would get the same board. */
@@ -15,14 +15,16 @@ export interface ReplayOptions {
 
 /** Saved responses, valid or not, and then the last one for ever, unless they loop. */
 export function replayedBoards(dir: string, options: ReplayOptions): BoardSource {
-  const files = savedBoards(dir);
-  const slots =
-    options.shiftTo || options.loop
-      ? timeline(files)
-      : files.map((file) => ({ file, recordedMs: 0, dueMs: 0 }));
+  const slots = slotsOf(savedBoards(dir), options);
   const times = slots.map((slot) => (options.shiftTo ? slot.dueMs : slot.recordedMs)).sort((a, b) => a - b);
   const lapMs = Math.ceil(((times.at(-1) ?? 0) - (times[0] ?? 0)) / 1000) * 1000 + BOARD_INTERVAL_MS;
   return (address) => new Replay(address, slots, lapMs, options);
+}
+
+function slotsOf(files: SavedBoard[], { shiftTo, loop }: ReplayOptions): Slot[] {
+  // TfL's cache now and then gives an older board, which would hide the newer one that was saved before it.
+  if (shiftTo) return timeline(files).sort((a, b) => a.dueMs - b.dueMs);
+  return loop ? timeline(files) : files.map((file) => ({ file, recordedMs: 0, dueMs: 0 }));
 }
 
 /** A URL that was recorded gets its own files. Any other gets its rows from the latest file of each that was. */

@@ -14,18 +14,22 @@ export interface Slot {
   dueMs: number;
 }
 
-/** Gives each file its place in time. One that shows no time follows the one before it at TfL's usual pace. */
+/** Gives each file its place in time. One that shows no time goes between its neighbours. */
 export function timeline(files: SavedBoard[]): Slot[] {
   const times = files.map((file) => file.timeMs());
   let last: Slot | undefined;
   return files.map((file, index) => {
-    const guessMs = last ? last.recordedMs + BOARD_INTERVAL_MS : (times.find(Boolean) ?? 0);
-    const recordedMs = times[index] ?? guessMs;
+    const recordedMs = times[index] ?? guessMs(last?.recordedMs, times.slice(index).find(Boolean));
     const gapMs = last ? recordedMs - last.recordedMs : 0;
     const stepMs = Math.abs(gapMs) > LONGEST_GAP_MS ? BOARD_INTERVAL_MS : gapMs;
     last = { file, recordedMs, dueMs: (last?.dueMs ?? 0) + stepMs };
     return last;
   });
+}
+
+function guessMs(beforeMs: number | undefined, afterMs: number | undefined): number {
+  if (beforeMs === undefined) return afterMs ?? 0;
+  return Math.min(beforeMs + BOARD_INTERVAL_MS, (beforeMs + (afterMs ?? Infinity)) / 2);
 }
 
 /** Moves every time by whole seconds, so that each keeps its fraction and its zone, and nothing else changes. */
