@@ -12,7 +12,10 @@ export interface Certificates {
 }
 
 /** The folder's CA is made once. New host names get a new server certificate from it, so clients keep their CA. */
-export async function openCertificates(folder: DataFolder, extraHosts: string[]): Promise<Certificates> {
+export async function openCertificates(
+  folder: Pick<DataFolder, 'keepFile'>,
+  extraHosts: string[],
+): Promise<Certificates> {
   // Loaded only to make a certificate, as it takes longer to load than all the rest of the emulator.
   const issuer = () => import('./issue-certificates.ts');
   const hosts = [...new Set([...LOOPBACK_HOSTS, ...extraHosts])].sort();
