@@ -1,6 +1,7 @@
 import { StreamingError } from '../streams/index.ts';
 import type { Api } from './api.ts';
 import { ApiVersions } from './apis/api-versions.ts';
+import { APIS_BY_KEY } from './apis/index.ts';
 import { ErrorCode } from './errors.ts';
 import { Exchange } from './exchange.ts';
 import { Replies } from './network/replies.ts';
@@ -32,8 +33,8 @@ export async function serve(session: Session): Promise<void> {
 /** Says whether the connection goes on. */
 async function serveFrame(bytes: Buffer, session: Session, replies: Replies): Promise<boolean> {
   if (session.awaitedToken === 'bare') {
-    session.logIn(bytes);
-    await session.connection.send(frame(() => {}));
+    const token = session.logIn(bytes);
+    await session.connection.send(frame((writer) => writer.bytes(token)));
     return true;
   }
   const reader = new Reader(bytes);
@@ -54,7 +55,7 @@ async function serveFrame(bytes: Buffer, session: Session, replies: Replies): Pr
   if (api.intent) await session.connection.wait(exchange.admit(api.intent(request, session)));
   if (exchange.hangUp === 'before') return false;
 
-  replies.add(answer(request, exchange), bytes.length);
+  replies.add(answer(api, request, exchange), bytes.length);
   if (isPipelined && exchange.throttleMs === 0)
     await replies.untilAtMost(MAX_PIPELINED_REQUESTS, MAX_PIPELINED_BYTES);
   else await replies.untilAllSent();
@@ -62,7 +63,7 @@ async function serveFrame(bytes: Buffer, session: Session, replies: Replies): Pr
 }
 
 function apiFor({ apiKey, version, clientId }: RequestHeader, session: Session): Api {
-  const api = session.broker.apis.get(apiKey);
+  const api = APIS_BY_KEY.get(apiKey);
   if (!api) throw unsupported(`The client "${clientId}" asked for Kafka API ${apiKey}, which is not served.`);
   const { name, firstVersion, lastVersion } = api.message;
   if (version < firstVersion || version > lastVersion) {
@@ -74,8 +75,8 @@ function apiFor({ apiKey, version, clientId }: RequestHeader, session: Session):
   return api;
 }
 
-async function answer(request: unknown, exchange: Exchange): Promise<Buffer[]> {
-  const { api, header, session } = exchange;
+async function answer(api: Api, request: unknown, exchange: Exchange): Promise<Buffer[]> {
+  const { header, session } = exchange;
   try {
     const response = await api.handle(request, exchange);
     session.holdBack(exchange.throttleMs);

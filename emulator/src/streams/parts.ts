@@ -7,6 +7,7 @@ import { Gate } from './admission/gate.ts';
 import { Refusals } from './admission/refusals.ts';
 import { TokenBuckets } from './admission/token-buckets.ts';
 import { Catalog } from './catalog/catalog.ts';
+import { Creations } from './catalog/creations.ts';
 import { Harnesses } from './catalog/harnesses.ts';
 import { Pools } from './catalog/pools.ts';
 import { Streams } from './catalog/streams.ts';
@@ -50,7 +51,8 @@ export async function assembleParts({ folder, profile, logger, realNowMs }: Part
   const faults = new Faults(clock);
   const buckets = new TokenBuckets(clock);
   const refusals = new Refusals(clock, logger, events);
-  const gate = new Gate(limits, faults, buckets, refusals);
+  const creations = new Creations(clock, faults);
+  const gate = new Gate(limits, faults, buckets, refusals, creations);
 
   const rules: PartitionRules = {
     now: () => clock.now(),
@@ -60,7 +62,7 @@ export async function assembleParts({ folder, profile, logger, realNowMs }: Part
       stream.settings.mayDropUncommitted ? undefined : groups.slowestOffset(stream, partition),
   };
   const partitions = new Partitions(folder, rules);
-  const catalog = new Catalog(ledgers.catalog, partitions, clock, events);
+  const catalog = new Catalog(ledgers.catalog, partitions, clock, events, creations);
   const pools = new Pools(catalog, clock, limits);
   const streams = new Streams(catalog, clock, limits, pools);
   const harnesses = new Harnesses(catalog, clock, limits);
@@ -99,7 +101,7 @@ export async function assembleParts({ folder, profile, logger, realNowMs }: Part
 
   return {
     ...{ ledgers, limits, logger, events, clock, faults, buckets, refusals, gate },
-    ...{ catalog, pools, streams, harnesses, partitions, writer, idempotentPuts, puts, heads },
+    ...{ catalog, creations, pools, streams, harnesses, partitions, writer, idempotentPuts, puts, heads },
     ...{ groups, consumers, deliveries, groupReader, assignments, coordinator: assignments.coordinator },
   };
 }

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import pLimit from 'p-limit';
 import type { Draft } from './catalog/catalog.ts';
-import { ensureStream, type StreamSpec } from './catalog/fixtures.ts';
+import { ensureFixture, ensureStream, type StreamSpec } from './catalog/fixtures.ts';
 import { DEFAULT_COMPARTMENT_ID, type Stream } from './catalog/resources.ts';
 import { Settings } from './extensions/settings.ts';
 import { assembleParts, type Parts, type PartsOptions } from './parts.ts';
@@ -33,7 +33,7 @@ export async function openService(options: ServiceOptions): Promise<Service> {
   const parts = await assembleParts(options);
   const { catalog, clock, events, partitions } = parts;
   const createFixtures = async () => {
-    for (const spec of options.fixtures ?? []) await ensureStream(parts, spec);
+    for (const spec of options.fixtures ?? []) await ensureFixture(parts, spec);
   };
 
   for (const stream of catalog.activeStreams()) {

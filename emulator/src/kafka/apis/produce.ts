@@ -1,9 +1,9 @@
 import { type Batch, checkBatches } from '../../log/index.ts';
-import type { Stream } from '../../streams/index.ts';
+import { idempotenceRefusal, type Stream } from '../../streams/index.ts';
 import { api } from '../api.ts';
 import { KafkaRefusal } from '../errors.ts';
 import type { Exchange } from '../exchange.ts';
-import { noIdempotence, noTransactions } from '../unsupported.ts';
+import { noTransactions } from '../unsupported.ts';
 import type { RequestOf } from '../wire/message.ts';
 import { message } from '../wire/message.ts';
 import { errorCode, errorMessage, throttleTimeMs } from '../wire/shared-fields.ts';
@@ -44,6 +44,7 @@ export const produce = api(Produce, {
   // librdkafka before 2.11.1 silently stops compressing unless version 0 is on offer.
   advertisedSince: 0,
   isPipelined: true,
+  errors: { unsupported: 'UNSUPPORTED_FOR_MESSAGE_FORMAT' },
   intent: ({ topics }) => ({ operation: 'put', topics }),
   async handle(request, exchange) {
     const batchesOf = checkRequest(request, exchange);
@@ -91,7 +92,8 @@ async function append(stream: Stream, index: number, batches: Batch[], exchange:
 
   if (batches.some((batch) => batch.isTransactional)) throw noTransactions();
   const sequenced = batches.find((batch) => batch.producerId >= 0);
-  if (sequenced && service.limits.profile === 'oci') throw noIdempotence('UNSUPPORTED_FOR_MESSAGE_FORMAT');
+  const refusal = sequenced && idempotenceRefusal(service.limits);
+  if (refusal) throw refusal;
   if (sequenced && batches.length > 1) {
     throw new KafkaRefusal('INVALID_RECORD', 'An idempotent producer may send one batch for each partition.');
   }
