@@ -1,20 +1,14 @@
-import type { Operation } from '../streams/index.ts';
+import type { Limits } from '../streams/index.ts';
 import type { ErrorNames } from './errors.ts';
-import type { Exchange } from './exchange.ts';
+import type { Exchange, Intent } from './exchange.ts';
 import type { Session } from './session.ts';
 import type { Message } from './wire/message.ts';
-
-/** What a request does, as faults and rate limits see it. */
-export interface Intent {
-  operation: Operation;
-  /** With `partitions`, each of them has a rate of its own. */
-  topics?: readonly { name: string | null; partitions?: readonly { index: number }[] }[];
-  group?: string;
-}
 
 interface Handler<Request, Response> {
   /** Versions from this one are advertised, though only the message's own are served. */
   advertisedSince?: number;
+  /** One that is not offered is still answered, so that its refusal can be explained. */
+  isOffered?(limits: Limits): boolean;
   isOpenBeforeLogin?: boolean;
   /** The next request may begin before this one is answered. `handle` must take its place in line at once. */
   isPipelined?: boolean;

@@ -1,5 +1,5 @@
 import { BadBatchError, type BadBatchReason, StorageError } from '../log/index.ts';
-import { type ErrorKind, InjectedError, StreamingError } from '../streams/errors.ts';
+import { type ErrorKind, InjectedError, InvalidField, StreamingError } from '../streams/errors.ts';
 import { CoordinatorRefusal, type CoordinatorRefusalReason } from '../streams/index.ts';
 
 export const ErrorCode = {
@@ -37,12 +37,14 @@ export const ErrorCode = {
   NON_EMPTY_GROUP: 68,
   GROUP_ID_NOT_FOUND: 69,
   FETCH_SESSION_ID_NOT_FOUND: 70,
+  UNKNOWN_LEADER_EPOCH: 75,
   UNSUPPORTED_COMPRESSION_TYPE: 76,
   MEMBER_ID_REQUIRED: 79,
   GROUP_MAX_SIZE_REACHED: 81,
   FENCED_INSTANCE_ID: 82,
   INVALID_RECORD: 87,
   UNKNOWN_TOPIC_ID: 100,
+  MISMATCHED_ENDPOINT_TYPE: 114,
 } as const;
 export type ErrorName = keyof typeof ErrorCode;
 
@@ -89,6 +91,12 @@ const USUAL_NAMES: ErrorNames = {
   'unsupported-format-batch': 'UNSUPPORTED_FOR_MESSAGE_FORMAT',
 };
 
+const TOPIC_FIELD_NAMES: Record<string, ErrorName> = {
+  name: 'INVALID_TOPIC',
+  partitions: 'INVALID_PARTITIONS',
+  retentionInHours: 'INVALID_CONFIG',
+};
+
 /** Clients retry a group's request only on errors that they expect of a coordinator. */
 export const COORDINATOR_ERRORS: ErrorNames = {
   storage: 'COORDINATOR_NOT_AVAILABLE',
@@ -107,7 +115,8 @@ export function failureOf(error: unknown, names: ErrorNames = {}): Failure {
   if (error instanceof InjectedError) return { errorCode: error.reply.kafkaErrorCode, errorMessage };
   if (error instanceof KafkaRefusal) return { errorCode: ErrorCode[error.errorName], errorMessage };
   const cause = causeOf(error);
-  const name = cause && (names[cause] ?? USUAL_NAMES[cause]);
+  const fieldName = error instanceof InvalidField ? TOPIC_FIELD_NAMES[error.field] : undefined;
+  const name = cause && (names[cause] ?? fieldName ?? USUAL_NAMES[cause]);
   return { errorCode: ErrorCode[name ?? 'UNKNOWN_SERVER_ERROR'], errorMessage };
 }
 

@@ -3,15 +3,23 @@ import {
   CoordinatorRefusal,
   type Group,
   notFound,
+  type Operation,
   type Service,
   type Stream,
   StreamingError,
   type Verdict,
 } from '../streams/index.ts';
-import type { Api, Intent } from './api.ts';
-import { type Failure, failureOf } from './errors.ts';
+import { type ErrorNames, type Failure, failureOf } from './errors.ts';
 import type { Session } from './session.ts';
 import type { RequestHeader } from './wire/message.ts';
+
+/** What a request does, as faults and rate limits see it. */
+export interface Intent {
+  operation: Operation;
+  /** With `partitions`, each of them has a rate of its own. */
+  topics?: readonly { name: string | null; partitions?: readonly { index: number }[] }[];
+  group?: string;
+}
 
 /** One request on its way to a reply. Kafka reports errors part by part, so each part is an `attempt`. */
 export class Exchange {
@@ -23,7 +31,7 @@ export class Exchange {
   readonly #refusals = new Map<string | undefined, StreamingError>();
 
   constructor(
-    readonly api: Api,
+    private readonly api: { message: { name: string }; errors?: ErrorNames },
     readonly header: RequestHeader,
     readonly session: Session,
   ) {
@@ -45,6 +53,7 @@ export class Exchange {
       const verdict = this.service.gate.admit({
         operation,
         via: 'kafka',
+        api: this.api.message.name,
         stream,
         group,
         partitions,

@@ -1,6 +1,7 @@
-import { type Service, StreamingError } from '../streams/index.ts';
-import { APIS } from './apis/index.ts';
+import { StreamingError } from '../streams/index.ts';
+import { versionsOffered } from './apis/index.ts';
 import type { Broker } from './broker.ts';
+import type { LoginRules } from './login/mechanism.ts';
 import type { Certificates } from './network/certificates.ts';
 import { Connection } from './network/connection.ts';
 import { type Address, type Listener, listen, unmapped } from './network/listener.ts';
@@ -10,11 +11,9 @@ import { Session } from './session.ts';
 
 export { type Certificates, openCertificates } from './network/certificates.ts';
 
-export interface KafkaOptions extends Address {
-  service: Service;
+export interface KafkaOptions extends Address, LoginRules {
   /** Called at the first TLS connection, so that plain ones need not wait for a new CA. */
   certificates(): Promise<Certificates>;
-  authToken?: string;
   /** A second listener, for clients that come through a mapped port. They are told `localhost` by default. */
   external?: { port: number; advertised?: Address };
 }
@@ -24,11 +23,12 @@ export interface KafkaEndpoint extends Listener {
 }
 
 export async function startKafka(options: KafkaOptions): Promise<KafkaEndpoint> {
-  const { service, host, certificates, authToken, external } = options;
+  const { service, host, certificates, authToken, publicKey, external } = options;
   const broker: Broker = {
     service,
     authToken,
-    apis: new Map(APIS.map((api) => [api.message.key, api])),
+    publicKey,
+    offered: versionsOffered(service.limits),
     sequences: new ProducerSequences(),
     hasExplainedIdempotence: false,
   };

@@ -1,5 +1,5 @@
 import type { Operation } from '../streams/index.ts';
-import type { Intent } from './api.ts';
+import type { Intent } from './exchange.ts';
 import type { Session } from './session.ts';
 
 /** What faults and rate limits see of a member's request: its group, and the topics that the member reads. */

@@ -1,18 +1,22 @@
 import { randomUUID } from 'node:crypto';
-import { type Pool, type Stream, StreamingError } from '../streams/index.ts';
+import { notAuthenticated, type Pool, type Stream } from '../streams/index.ts';
 import type { Broker } from './broker.ts';
-import { logIn } from './login.ts';
+import { KafkaRefusal } from './errors.ts';
+import type { LoginStep } from './login/mechanism.ts';
 import type { Connection } from './network/connection.ts';
 import type { Address } from './network/listener.ts';
+import { NO_BYTES } from './wire/types.ts';
 
 const MAX_FRAME_BYTES = 32 * 1024 * 1024;
 const MAX_FRAME_BYTES_BEFORE_LOGIN = 64 * 1024;
 
+/** After SaslHandshake 0 tokens come as bare frames; after 1, in SaslAuthenticate requests. */
+type TokenFraming = 'bare' | 'wrapped';
+
 /** What the broker knows of one connection. */
 export class Session {
   readonly id = randomUUID();
-  /** After SaslHandshake 0 the token comes as a bare frame; after 1, in a SaslAuthenticate request. */
-  awaitedToken: 'bare' | 'wrapped' | undefined;
+  #login: { step: LoginStep; framing: TokenFraming } | undefined;
   readonly #openedAtMs: number;
   #poolId: string | undefined;
   #heldUntilMs = 0;
@@ -26,7 +30,7 @@ export class Session {
     const { clock, limits, pools } = broker.service;
     this.#openedAtMs = clock.steadyMs();
     // A token that could be got round by not logging in would protect nothing.
-    if (limits.profile === 'open' && broker.authToken === undefined) this.#poolId = pools.default.id;
+    if (!limits.needsPoolLogin && broker.authToken === undefined) this.#poolId = pools.default.id;
   }
 
   get ageMs(): number {
@@ -37,10 +41,27 @@ export class Session {
     return this.#poolId === undefined ? MAX_FRAME_BYTES_BEFORE_LOGIN : MAX_FRAME_BYTES;
   }
 
-  logIn(token: Buffer): void {
-    const { service, authToken } = this.broker;
-    this.awaitedToken = undefined;
-    this.#poolId = logIn(token, { profile: service.limits.profile, pools: service.pools, authToken }).id;
+  get awaitedToken(): TokenFraming | undefined {
+    return this.#login?.framing;
+  }
+
+  beginLogin(step: LoginStep, framing: TokenFraming): void {
+    this.#login = { step, framing };
+  }
+
+  /** Takes the login one step on, and gives the token to answer with. */
+  logIn(token: Buffer): Buffer {
+    if (!this.#login) {
+      throw new KafkaRefusal('ILLEGAL_SASL_STATE', 'A client sent SaslAuthenticate before SaslHandshake.');
+    }
+    const outcome = this.#login.step(token, this.broker);
+    if ('challenge' in outcome) {
+      this.#login.step = outcome.next;
+      return outcome.challenge;
+    }
+    this.#login = undefined;
+    this.#poolId = outcome.pool.id;
+    return NO_BYTES;
   }
 
   /** The pool whose topics the client sees. Throws if it has not logged in. */
@@ -51,7 +72,7 @@ export class Session {
       this.#poolId === undefined || pool
         ? 'A client sent a request before logging in. It needs security.protocol=SASL_SSL, sasl.mechanism=PLAIN, a username and a password.'
         : `The stream pool ${this.#poolId}, which a client had logged in to, has been deleted.`;
-    throw new StreamingError('not-authenticated', 'Authentication failed', explanation);
+    throw notAuthenticated(explanation);
   }
 
   findTopic(name: string): Stream | undefined {

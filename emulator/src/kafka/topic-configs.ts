@@ -1,7 +1,8 @@
-import { HOUR_MS, type Limits, RETENTION_HOURS, type Stream } from '../streams/index.ts';
+import { HOUR_MS, isHarnessTopic, type Limits, type Stream } from '../streams/index.ts';
 import { KafkaRefusal } from './errors.ts';
 
-export const CONFIG_SOURCE = { topic: 1, default: 5 };
+const SOURCE = { topic: 1, default: 5 };
+const TYPE = { boolean: 1, string: 2, int: 3, long: 5, list: 7 };
 
 /** Apache Kafka's, so that a misspelt one is caught here as it would be there. */
 const TOPIC_CONFIG_NAMES = `
@@ -20,43 +21,41 @@ const TOPIC_CONFIG_NAMES = `
 export function retentionInHoursOf(given: { name: string; value: string | null }[]): number | undefined {
   const unknown = given.find(({ name }) => !TOPIC_CONFIG_NAMES.includes(name));
   if (unknown) throw new KafkaRefusal('INVALID_CONFIG', `Kafka has no topic config named "${unknown.name}"`);
-  const config = (wanted: string) => given.find(({ name }) => name === wanted)?.value ?? undefined;
-  if (config('cleanup.policy')?.includes('compact')) {
+  const setting = (wanted: string) => given.find(({ name }) => name === wanted)?.value ?? undefined;
+  if (setting('cleanup.policy')?.includes('compact')) {
     throw new KafkaRefusal('INVALID_CONFIG', 'Compacted topics are not supported');
   }
-  const retentionMs = config('retention.ms');
-  if (retentionMs === undefined) return undefined;
-  const hours = Math.ceil(Number(retentionMs) / HOUR_MS);
-  if (hours >= RETENTION_HOURS.min && hours <= RETENTION_HOURS.max) return hours;
-  throw new KafkaRefusal(
-    'INVALID_CONFIG',
-    `retention.ms must be from ${RETENTION_HOURS.min} to ${RETENTION_HOURS.max} hours`,
-  );
+  const retentionMs = setting('retention.ms');
+  return retentionMs === undefined ? undefined : Math.ceil(Number(retentionMs) / HOUR_MS);
 }
 
-export function topicConfigs(stream: Stream, limits: Limits) {
+export function topicConfigs(stream: Stream, limits: Limits): Config[] {
   const { retentionSec } = stream.settings;
+  // Kafka Connect will not start on any other. A harness's topics keep every message, so no key is ever lost.
+  const [policy, policySource] = isHarnessTopic(stream)
+    ? ['compact', SOURCE.topic]
+    : ['delete', SOURCE.default];
   return [
-    ...configs(CONFIG_SOURCE.topic, { 'retention.ms': retentionSec === 0 ? -1 : retentionSec * 1000 }),
-    ...configs(CONFIG_SOURCE.default, {
-      'cleanup.policy': 'delete',
-      'compression.type': 'producer',
-      'max.message.bytes': limits.requestBytes,
-      'message.timestamp.type': 'CreateTime',
-      'min.insync.replicas': 1,
-      'retention.bytes': -1,
-    }),
+    config('retention.ms', 'long', retentionSec * 1000 || -1, 'How long messages are kept.', SOURCE.topic),
+    config('cleanup.policy', 'list', policy, 'What becomes of old messages.', policySource),
+    config('compression.type', 'string', 'producer', 'Batches are stored as they came.'),
+    config('max.message.bytes', 'int', limits.requestBytes, 'The most that one request may hold.'),
+    config('message.timestamp.type', 'string', 'CreateTime', "A message keeps its producer's time."),
+    config('min.insync.replicas', 'int', 1, 'There is one replica.'),
+    config('retention.bytes', 'long', -1, 'Size is no reason to drop messages.'),
   ];
 }
 
+export type Config = ReturnType<typeof config>;
+
 /** All are read-only, since no API alters them. */
-export function configs(source: number, values: Record<string, string | number | boolean>) {
-  const isDefault = source === CONFIG_SOURCE.default;
-  return Object.entries(values).map(([name, value]) => ({
-    name,
-    value: String(value),
-    readOnly: true,
-    source,
-    isDefault,
-  }));
+export function config(
+  name: string,
+  type: keyof typeof TYPE,
+  value: string | number | boolean,
+  documentation: string,
+  source = SOURCE.default,
+) {
+  const isDefault = source === SOURCE.default;
+  return { name, type: TYPE[type], value: String(value), documentation, source, isDefault, readOnly: true };
 }

@@ -1,13 +1,5 @@
 // What Kafka has and OCI Streaming lacks.
-import { type ErrorName, KafkaRefusal } from './errors.ts';
-
-export function noIdempotence(errorName: ErrorName): KafkaRefusal {
-  return new KafkaRefusal(
-    errorName,
-    'Idempotent producers are not supported',
-    'OCI Streaming has no idempotent producers. Set enable.idempotence=false, or start the emulator with --profile open.',
-  );
-}
+import { KafkaRefusal } from './errors.ts';
 
 /** With a code on which every client gives up at once. */
 export function noTransactions(): KafkaRefusal {

@@ -1,3 +1,4 @@
+import type { KeyObject } from 'node:crypto';
 import type { FastifyInstance } from 'fastify';
 import { CursorSeal } from '../streams/cursors/cursor.ts';
 import { harnessRoutes } from './admin/harnesses.ts';
@@ -10,6 +11,7 @@ import { cursorRoutes } from './data/cursors.ts';
 import { getMessagesRoute } from './data/get-messages.ts';
 import { groupRoutes } from './data/groups.ts';
 import { putMessagesRoute } from './data/put-messages.ts';
+import { requireSignatures } from './signed-requests.ts';
 
 export { createHttpServer, type HttpServerOptions } from './http/server.ts';
 
@@ -24,15 +26,21 @@ const ROUTES = [
   groupRoutes,
 ];
 
+export interface RestOptions extends Pick<RestContext, 'service' | 'bootstrapServers'> {
+  /** With none, signatures are accepted and not checked. */
+  publicKey?: KeyObject;
+}
+
 /** Adds OCI Streaming's 30 operations. */
 export function registerRest(
   app: FastifyInstance,
-  { service, bootstrapServers }: Pick<RestContext, 'service' | 'bootstrapServers'>,
+  { service, bootstrapServers, publicKey }: RestOptions,
 ): void {
   const cursors = new CursorSeal(service.cursorKey, service.clock);
   app.register(
     async (api) => {
       const context = { service, bootstrapServers, cursors, admit: admission(api, service) };
+      if (publicKey) requireSignatures(api, publicKey);
       for (const addRoutes of ROUTES) addRoutes(api, context);
     },
     { prefix: API_ROOT },

@@ -29,6 +29,22 @@ export class StreamingError extends Error {
   }
 }
 
+/** A value that breaks a rule. Kafka has an error code for each of a topic's fields. */
+export class InvalidField extends StreamingError {
+  constructor(
+    readonly field: string,
+    rule: string,
+  ) {
+    super('invalid', `${field} ${rule}`);
+  }
+}
+
+export class MissingField extends InvalidField {
+  constructor(field: string) {
+    super(field, 'is required');
+  }
+}
+
 /** The error that a fault asked for, in the terms of both protocols. */
 export class InjectedError extends StreamingError {
   constructor(readonly reply: { status: number; code: string; message: string; kafkaErrorCode: number }) {
@@ -42,6 +58,10 @@ export function notFound(explanation: string): StreamingError {
     'Authorization failed or requested resource not found.',
     explanation,
   );
+}
+
+export function notAuthenticated(explanation: string): StreamingError {
+  return new StreamingError('not-authenticated', 'Authentication failed', explanation);
 }
 
 export function isNotFound(error: unknown): boolean {

@@ -1,9 +1,11 @@
+import { idempotenceRefusal } from '../../streams/index.ts';
 import { api } from '../api.ts';
 import { message } from '../wire/message.ts';
 import { errorCode, throttleTimeMs } from '../wire/shared-fields.ts';
 import { int16, list, string } from '../wire/types.ts';
-import { InitProducerId } from './init-producer-id.ts';
 
+// v1 adds the throttle time, v2 is answered before a throttle, v3 names the client's software, and v4 mends a
+// field that is not sent here.
 export const ApiVersions = message({
   name: 'ApiVersions',
   key: 18,
@@ -21,23 +23,13 @@ export const ApiVersions = message({
 export const apiVersions = api(ApiVersions, {
   isOpenBeforeLogin: true,
   handle(_request, { service, session: { broker } }) {
-    const isOci = service.limits.profile === 'oci';
     // Most idempotent producers give up on reading this reply, and send nothing that could be refused and explained.
-    if (isOci && !broker.hasExplainedIdempotence) {
+    if (!broker.hasExplainedIdempotence && idempotenceRefusal(service.limits)) {
       broker.hasExplainedIdempotence = true;
       service.logger.info(
         'As on OCI, Kafka clients are not offered InitProducerId. A producer that fails at its start needs enable.idempotence=false.',
       );
     }
-    const offered = [...broker.apis.values()].filter(
-      ({ message }) => !isOci || message.key !== InitProducerId.key,
-    );
-    return {
-      apis: offered.map(({ message: { key, firstVersion, lastVersion }, advertisedSince }) => ({
-        key,
-        firstVersion: advertisedSince ?? firstVersion,
-        lastVersion,
-      })),
-    };
+    return { apis: broker.offered };
   },
 });

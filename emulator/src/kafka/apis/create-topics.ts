@@ -20,6 +20,8 @@ import {
   uuid,
 } from '../wire/types.ts';
 
+// v1 adds validateOnly and error messages, v2 the throttle time, v3 is answered before a throttle, v4 lets
+// the broker choose the counts, v5 returns the configs, v6 has a quota error, and v7 returns the topic id.
 export const CreateTopics = message({
   name: 'CreateTopics',
   key: 19,
@@ -62,31 +64,48 @@ type NewTopic = RequestOf<typeof CreateTopics>['topics'][number];
 
 /** Makes streams in the client's pool. Any replication factor is accepted, as the service chooses its own. */
 export const createTopics = api(CreateTopics, {
-  errors: { invalid: 'INVALID_TOPIC' },
   intent: () => ({ operation: 'admin' }),
   async handle(request, exchange) {
+    // The last of each name. As in Kafka, a name that comes twice is refused.
+    const lastByName = new Map(request.topics.map((topic) => [topic.name, topic]));
+    const repeated = new Set(
+      request.topics.filter((topic) => lastByName.get(topic.name) !== topic).map(({ name }) => name),
+    );
     const topics = [];
-    for (const topic of request.topics) {
-      topics.push({
-        name: topic.name,
-        ...(await exchange.attempt(() => create(topic, request.validateOnly, exchange))),
+    for (const [name, topic] of lastByName) {
+      const outcome = await exchange.attempt(() => {
+        if (repeated.has(name)) throw new KafkaRefusal('INVALID_REQUEST', `The request names ${name} twice.`);
+        return create(topic, request.validateOnly, exchange);
       });
+      topics.push({ name, ...outcome });
     }
     return { topics };
   },
 });
 
-async function create(topic: NewTopic, validateOnly: boolean, { service, session }: Exchange) {
+async function create(
+  topic: NewTopic,
+  validateOnly: boolean,
+  { service: { streams, limits }, session }: Exchange,
+) {
   const pool = session.pool();
-  const defaults = service.streams.topicDefaults(pool);
-  const partitions = partitionCountOf(topic) ?? defaults.partitions;
-  const retentionInHours = retentionInHoursOf(topic.configs) ?? defaults.retentionInHours;
-  const details = { name: topic.name, poolId: pool.id, partitions, retentionInHours };
-  const shape = { partitionCount: partitions, replicationFactor: 1 };
-  service.streams.checkNew(pool, details);
-  if (validateOnly) return shape;
-  const { resource } = await service.streams.create(details);
-  return { ...shape, id: topicIdOf(resource), configs: topicConfigs(resource, service.limits) };
+  // Before the configs: Kafka Connect asks for compacted topics, and goes on only if told that they exist.
+  streams.checkName('name', pool.id, topic.name);
+  const defaults = streams.topicDetails(pool, topic.name);
+  const details = {
+    ...defaults,
+    partitions: partitionCountOf(topic) ?? defaults.partitions,
+    retentionInHours: retentionInHoursOf(topic.configs) ?? defaults.retentionInHours,
+  };
+  const stream = validateOnly
+    ? streams.plan(pool, details)
+    : (await streams.create(details, { via: 'kafka' })).resource;
+  return {
+    id: validateOnly ? NO_UUID : topicIdOf(stream),
+    partitionCount: stream.partitions,
+    replicationFactor: 1,
+    configs: topicConfigs(stream, limits),
+  };
 }
 
 /** -1 leaves a number to the broker. */
@@ -102,11 +121,19 @@ function partitionCountOf({
       `${name} cannot have ${replicationFactor} replicas.`,
     );
   }
-  if (assignments.some(({ brokerIds }) => brokerIds.some((id) => id !== NODE_ID))) {
-    throw new KafkaRefusal('INVALID_REPLICA_ASSIGNMENT', `The only broker is ${NODE_ID}.`);
+  if (assignments.length === 0) return partitionCount === -1 ? undefined : partitionCount;
+  if (partitionCount !== -1 || replicationFactor !== -1) {
+    throw new KafkaRefusal(
+      'INVALID_REQUEST',
+      `${name} has assignments, so it takes no count of partitions or replicas.`,
+    );
   }
-  if (partitionCount === -1) return assignments.length || undefined;
-  if (partitionCount < 1)
-    throw new KafkaRefusal('INVALID_PARTITIONS', `${name} cannot have ${partitionCount} partitions.`);
-  return partitionCount;
+  const indexes = new Set(
+    assignments.filter(({ brokerIds }) => String(brokerIds) === String(NODE_ID)).map(({ index }) => index),
+  );
+  if (assignments.every((_, index) => indexes.has(index))) return assignments.length;
+  throw new KafkaRefusal(
+    'INVALID_REPLICA_ASSIGNMENT',
+    `Partitions are numbered from 0, and the only broker is ${NODE_ID}.`,
+  );
 }

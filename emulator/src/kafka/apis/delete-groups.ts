@@ -5,6 +5,7 @@ import { message } from '../wire/message.ts';
 import { errorCode, throttleTimeMs } from '../wire/shared-fields.ts';
 import { array, list, string } from '../wire/types.ts';
 
+// v1 is answered before a throttle, and v2 only changes the encoding.
 export const DeleteGroups = message({
   name: 'DeleteGroups',
   key: 42,

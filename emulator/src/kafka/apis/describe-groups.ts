@@ -1,9 +1,12 @@
 import { api } from '../api.ts';
+import { operationsOn } from '../authorized-operations.ts';
 import type { Exchange } from '../exchange.ts';
 import { message } from '../wire/message.ts';
 import { authorizedOperations, errorCode, throttleTimeMs } from '../wire/shared-fields.ts';
 import { array, boolean, bytes, list, NO_BYTES, nullableString, string } from '../wire/types.ts';
 
+// v1 adds the throttle time, v2 is answered before a throttle, v3 adds authorized operations, v4 static
+// members, and v5 only changes the encoding.
 export const DescribeGroups = message({
   name: 'DescribeGroups',
   key: 15,
@@ -34,10 +37,11 @@ export const DescribeGroups = message({
 /** A group's state and members. As in Kafka, one that does not exist is "Dead", which is not an error. */
 export const describeGroups = api(DescribeGroups, {
   intent: () => ({ operation: 'admin' }),
-  handle: async ({ groupIds }, exchange) => ({
+  handle: async ({ groupIds, includeAuthorizedOperations }, exchange) => ({
     groups: await Promise.all(
       [...new Set(groupIds)].map(async (groupId) => ({
         groupId,
+        authorizedOperations: operationsOn('group', includeAuthorizedOperations),
         ...(await exchange.attempt(() => describe(groupId, exchange))),
       })),
     ),

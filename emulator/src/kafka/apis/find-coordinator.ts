@@ -5,6 +5,8 @@ import { message } from '../wire/message.ts';
 import { errorCode, errorMessage, throttleTimeMs } from '../wire/shared-fields.ts';
 import { array, int8, int32, list, string } from '../wire/types.ts';
 
+// v1 adds the key's type and error messages, v2 is answered before a throttle, v3 only changes the encoding,
+// and v4 asks for many keys at once.
 export const FindCoordinator = message({
   name: 'FindCoordinator',
   key: 10,

@@ -4,6 +4,8 @@ import { memberIntent } from '../member-intent.ts';
 import { message } from '../wire/message.ts';
 import { claim, errorCode, throttleTimeMs } from '../wire/shared-fields.ts';
 
+// v1 adds the throttle time, v2 is answered before a throttle, v3 adds static members, and v4 only changes
+// the encoding.
 export const Heartbeat = message({
   name: 'Heartbeat',
   key: 12,

@@ -1,8 +1,10 @@
+import type { Limits } from '../../streams/index.ts';
 import type { Api } from '../api.ts';
 import { apiVersions } from './api-versions.ts';
 import { createTopics } from './create-topics.ts';
 import { deleteGroups } from './delete-groups.ts';
 import { deleteTopics } from './delete-topics.ts';
+import { describeCluster } from './describe-cluster.ts';
 import { describeConfigs } from './describe-configs.ts';
 import { describeGroups } from './describe-groups.ts';
 import { fetch } from './fetch.ts';
@@ -22,12 +24,13 @@ import { saslAuthenticate } from './sasl-authenticate.ts';
 import { saslHandshake } from './sasl-handshake.ts';
 import { syncGroup } from './sync-group.ts';
 
-/** Every API that is served. docs/kafka.md lists what is left out on purpose. */
+/** Every API that is served. docs/fidelity.md lists what is left out on purpose. */
 export const APIS: Api[] = [
   apiVersions,
   createTopics,
   deleteGroups,
   deleteTopics,
+  describeCluster,
   describeConfigs,
   describeGroups,
   fetch,
@@ -47,3 +50,13 @@ export const APIS: Api[] = [
   saslHandshake,
   syncGroup,
 ];
+
+export const APIS_BY_KEY: ReadonlyMap<number, Api> = new Map(APIS.map((api) => [api.message.key, api]));
+
+export function versionsOffered(limits: Limits) {
+  return APIS.filter((api) => api.isOffered?.(limits) ?? true).map(({ message, advertisedSince }) => ({
+    key: message.key,
+    firstVersion: advertisedSince ?? message.firstVersion,
+    lastVersion: message.lastVersion,
+  }));
+}

@@ -5,6 +5,9 @@ import { message, type RequestOf } from '../wire/message.ts';
 import { errorCode, throttleTimeMs } from '../wire/shared-fields.ts';
 import { bytes, int32, list, nullableString, string } from '../wire/types.ts';
 
+// v1 adds the rebalance timeout, v2 the throttle time, v3 is answered before a throttle, v4 makes a new
+// member join again with its id, v5 adds static members, v6 only changes the encoding, and v7 returns the
+// protocol type.
 export const JoinGroup = message({
   name: 'JoinGroup',
   key: 11,

@@ -4,6 +4,8 @@ import { message } from '../wire/message.ts';
 import { errorCode, throttleTimeMs } from '../wire/shared-fields.ts';
 import { list, nullableString, string } from '../wire/types.ts';
 
+// v1 adds the throttle time, v2 is answered before a throttle, v3 takes many members, static ones too, and v4
+// only changes the encoding.
 export const LeaveGroup = message({
   name: 'LeaveGroup',
   key: 13,

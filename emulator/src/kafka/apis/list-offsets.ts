@@ -1,10 +1,13 @@
 import { LEADER_EPOCH } from '../../log/index.ts';
 import type { Partition } from '../../streams/index.ts';
 import { api } from '../api.ts';
+import { checkLeaderEpoch } from '../topics.ts';
 import { message } from '../wire/message.ts';
 import { errorCode, throttleTimeMs } from '../wire/shared-fields.ts';
 import { int8, int32, int64, list, string } from '../wire/types.ts';
 
+// v2 adds the isolation level, v3 is answered before a throttle, v4 adds leader epochs, v5 has an error for a
+// new leader, v6 only changes the encoding, and v7 can ask for the highest timestamp.
 export const ListOffsets = message({
   name: 'ListOffsets',
   key: 2,
@@ -41,7 +44,8 @@ const HIGHEST_TIMESTAMP = -3;
 export const listOffsets = api(ListOffsets, {
   intent: ({ topics }, session) => ({ operation: 'cursor', topics, group: session.id }),
   handle: async ({ topics }, exchange) => ({
-    topics: await exchange.onPartitions(topics, async (stream, { index, timestamp }) => {
+    topics: await exchange.onPartitions(topics, async (stream, { index, timestamp, currentLeaderEpoch }) => {
+      checkLeaderEpoch(currentLeaderEpoch);
       const found = await lookUp(exchange.service.partitions.get(stream, index), timestamp);
       return { offset: found?.offset, timestamp: found?.timestampMs, leaderEpoch: found && LEADER_EPOCH };
     }),

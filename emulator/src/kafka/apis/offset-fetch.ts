@@ -28,6 +28,8 @@ const committedTopics = list({
   }),
 });
 
+// v2 can ask for every topic, v3 adds the throttle time, v4 is answered before a throttle, v5 adds leader
+// epochs, v6 only changes the encoding, v7 can wait for transactions, and v8 asks for many groups at once.
 export const OffsetFetch = message({
   name: 'OffsetFetch',
   key: 9,

@@ -1,9 +1,11 @@
 import { LEADER_EPOCH } from '../../log/index.ts';
 import { api } from '../api.ts';
+import { checkLeaderEpoch } from '../topics.ts';
 import { message } from '../wire/message.ts';
 import { errorCode, throttleTimeMs } from '../wire/shared-fields.ts';
 import { int32, int64, list, string } from '../wire/types.ts';
 
+// v3 adds the replica id, and v4 only changes the encoding.
 export const OffsetForLeaderEpoch = message({
   name: 'OffsetForLeaderEpoch',
   key: 23,
@@ -29,9 +31,11 @@ export const OffsetForLeaderEpoch = message({
 export const offsetForLeaderEpoch = api(OffsetForLeaderEpoch, {
   intent: ({ topics }) => ({ operation: 'metadata', topics }),
   handle: async ({ topics }, exchange) => ({
-    topics: await exchange.onPartitions(topics, (stream, { index }) => ({
-      leaderEpoch: LEADER_EPOCH,
-      endOffset: exchange.service.partitions.get(stream, index).endOffset,
-    })),
+    topics: await exchange.onPartitions(topics, (stream, { index, currentLeaderEpoch, leaderEpoch }) => {
+      checkLeaderEpoch(currentLeaderEpoch);
+      const { endOffset } = exchange.service.partitions.get(stream, index);
+      // As in Kafka, an epoch that never was has no end.
+      return leaderEpoch === LEADER_EPOCH ? { leaderEpoch, endOffset } : {};
+    }),
   }),
 });

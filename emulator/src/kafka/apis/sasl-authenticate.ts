@@ -1,9 +1,9 @@
 import { api } from '../api.ts';
-import { KafkaRefusal } from '../errors.ts';
 import { message } from '../wire/message.ts';
 import { errorCode, errorMessage } from '../wire/shared-fields.ts';
 import { bytes, int64, NO_BYTES } from '../wire/types.ts';
 
+// v1 adds the session's lifetime, and v2 only changes the encoding.
 export const SaslAuthenticate = message({
   name: 'SaslAuthenticate',
   key: 36,
@@ -17,14 +17,8 @@ export const SaslAuthenticate = message({
 export const saslAuthenticate = api(SaslAuthenticate, {
   isOpenBeforeLogin: true,
   async handle({ token }, exchange) {
-    const failure = await exchange.attempt(() => {
-      if (!exchange.session.awaitedToken) {
-        throw new KafkaRefusal('ILLEGAL_SASL_STATE', 'A client sent SaslAuthenticate before SaslHandshake.');
-      }
-      exchange.session.logIn(token);
-      return undefined;
-    });
-    if (failure) exchange.hangUp = 'after-reply';
-    return { ...failure };
+    const outcome = await exchange.attempt(() => ({ token: exchange.session.logIn(token) }));
+    if ('errorCode' in outcome) exchange.hangUp = 'after-reply';
+    return outcome;
   },
 });

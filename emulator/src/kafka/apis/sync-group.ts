@@ -4,6 +4,8 @@ import { message } from '../wire/message.ts';
 import { claim, errorCode, throttleTimeMs } from '../wire/shared-fields.ts';
 import { bytes, list, NO_BYTES, string } from '../wire/types.ts';
 
+// v1 adds the throttle time, v2 is answered before a throttle, v3 adds static members, and v4 only changes
+// the encoding.
 export const SyncGroup = message({
   name: 'SyncGroup',
   key: 14,

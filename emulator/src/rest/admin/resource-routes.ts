@@ -23,8 +23,8 @@ export interface ResourceApi<R extends Resource> {
   };
   create(body: unknown, options: CreateOptions): Promise<Outcome<R>>;
   update(id: string, body: unknown, options: ChangeOptions): Promise<Outcome<R>>;
-  /** Those in the compartment or pool that a list asks for, oldest first. */
-  inScope(query: unknown): R[];
+  /** Those in the compartment or pool that a list asks for, oldest first. It may leave out other names. */
+  inScope(query: unknown, name?: string): R[];
   /** Its own fields in a list. */
   summary?(resource: R, request: FastifyRequest): object;
   /** What it has besides, when it is the whole reply. */
@@ -58,6 +58,11 @@ export function resourceRoutes<R extends Resource>(
     });
   }
 
+  function stateOf(resource: R): string {
+    if (!isActive(resource)) return 'DELETED';
+    return context.service.creations.isPending(resource) ? 'CREATING' : 'ACTIVE';
+  }
+
   function summary(resource: R, request: FastifyRequest, lifecycleState: string = stateOf(resource)) {
     const { id, name, compartmentId, freeformTags, definedTags } = resource;
     const timeCreated = rfc3339(resource.createdAtMs);
@@ -82,7 +87,11 @@ export function resourceRoutes<R extends Resource>(
       header(request, 'opc-retry-token'),
       'opc-retry-token',
     );
-    return whole(accepted(await api.create(request.body, { retryToken }), reply), reply, 'CREATING');
+    return whole(
+      accepted(await api.create(request.body, { retryToken, via: 'rest' }), reply),
+      reply,
+      'CREATING',
+    );
   });
 
   app.get(path, async (request, reply) => {
@@ -96,7 +105,7 @@ export function resourceRoutes<R extends Resource>(
       query.sortBy === 'NAME'
         ? { sortValue: ({ name }) => name, byDefault: 'ASC' }
         : { sortValue: ({ createdAtMs }) => createdAtMs, byDefault: 'DESC' };
-    return page(api.inScope(request.query), { ...order, matches }, query, reply).map((each) =>
+    return page(api.inScope(request.query, query.name), { ...order, matches }, query, reply).map((each) =>
       summary(each, request),
     );
   });
@@ -124,8 +133,4 @@ export function resourceRoutes<R extends Resource>(
     accepted(await api.collection.move(request.params.id, compartmentId, ifMatch(request)), reply);
     return reply.code(204).send();
   });
-}
-
-function stateOf(resource: Resource): 'ACTIVE' | 'DELETED' {
-  return isActive(resource) ? 'ACTIVE' : 'DELETED';
 }

@@ -1,7 +1,7 @@
 import type { FastifyInstance } from 'fastify';
 import * as z from 'zod';
+import type { Place } from '../../streams/catalog/streams.ts';
 import type { RestContext } from '../context.ts';
-import { invalidParameter, missingParameter } from '../http/rest-error.ts';
 import { optional, text, validate } from '../validation.ts';
 import { resourceRoutes } from './resource-routes.ts';
 import { tags } from './tags.ts';
@@ -25,12 +25,7 @@ export function streamRoutes(app: FastifyInstance, context: RestContext): void {
       const { streamPoolId, ...changes } = validate(updateBody, body);
       return streams.update(id, { ...changes, poolId: streamPoolId }, options);
     },
-    inScope(query) {
-      const { compartmentId, poolId } = placeIn(query);
-      return streams
-        .all()
-        .filter((stream) => stream.compartmentId === compartmentId || stream.poolId === poolId);
-    },
+    inScope: (query, name) => streams.in(placeIn(query), name),
     summary: ({ partitions, poolId }, request) => ({
       partitions,
       streamPoolId: poolId,
@@ -40,10 +35,7 @@ export function streamRoutes(app: FastifyInstance, context: RestContext): void {
   });
 }
 
-function placeIn(input: unknown): { compartmentId?: string; poolId?: string } {
+function placeIn(input: unknown): Place {
   const { compartmentId, streamPoolId } = validate(place, input);
-  if (!compartmentId && !streamPoolId) throw missingParameter('compartmentId or streamPoolId');
-  if (compartmentId && streamPoolId)
-    throw invalidParameter('compartmentId and streamPoolId cannot both be given');
   return { compartmentId, poolId: streamPoolId };
 }

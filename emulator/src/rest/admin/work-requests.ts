@@ -20,7 +20,16 @@ const listQuery = entriesQuery.extend({
   resourceId: z.string().optional(),
 });
 
-export function workRequestRoutes(app: FastifyInstance, { service: { catalog }, admit }: RestContext): void {
+export function workRequestRoutes(app: FastifyInstance, { service, admit }: RestContext): void {
+  const { catalog, creations, clock } = service;
+
+  function view(workRequest: WorkRequest): View {
+    const { action, resourceId, finishedAtMs } = workRequest;
+    const readyAtMs = action === 'create' ? creations.readyAtMs(resourceId) : undefined;
+    if (readyAtMs === undefined) return viewOf(workRequest, finishedAtMs);
+    return viewOf(workRequest, clock.now() < readyAtMs ? undefined : readyAtMs);
+  }
+
   app.get('/workRequests', async (request, reply) => {
     await admit(request, { operation: 'admin' });
     const query = validate(listQuery, request.query);
@@ -48,7 +57,7 @@ export function workRequestRoutes(app: FastifyInstance, { service: { catalog }, 
     app.get(`/workRequests/:id/${path}`, async (request: RequestById, reply) => {
       await admit(request, { operation: 'admin' });
       const query = validate(entriesQuery, request.query);
-      const entries = entriesOf(catalog.workRequest(request.params.id));
+      const entries = entriesOf(view(catalog.workRequest(request.params.id)));
       return {
         items: page(entries, { sortValue: (entry) => entry.timestamp, byDefault: 'DESC' }, query, reply),
       };
@@ -56,31 +65,36 @@ export function workRequestRoutes(app: FastifyInstance, { service: { catalog }, 
   }
 }
 
-function view({ id, action, kind, resourceId, compartmentId, finishedAtMs }: WorkRequest) {
-  const time = rfc3339(finishedAtMs);
+type View = ReturnType<typeof viewOf>;
+
+/** With no `endedAtMs` it is in progress. */
+function viewOf(
+  { id, action, kind, resourceId, compartmentId, finishedAtMs }: WorkRequest,
+  endedAtMs?: number,
+) {
+  const isDone = endedAtMs !== undefined;
   const resource = {
-    entityType: SUBJECTS[kind].replace('_', '').toLowerCase(),
-    actionType: `${action.toUpperCase()}D`,
+    // Terraform's provider looks for `stream_pool` and `connect_harness`, with their underscores.
+    entityType: SUBJECTS[kind].toLowerCase(),
+    actionType: isDone ? `${action.toUpperCase()}D` : 'IN_PROGRESS',
     identifier: resourceId,
     entityUri: `${API_ROOT}${RESOURCE_PATHS[kind]}/${resourceId}`,
   };
   return {
     id,
     operationType: `${action.toUpperCase()}_${SUBJECTS[kind]}`,
-    status: 'SUCCEEDED',
+    status: isDone ? 'SUCCEEDED' : 'IN_PROGRESS',
     compartmentId,
-    resources: [resource],
-    percentComplete: 100,
-    timeAccepted: time,
-    timeStarted: time,
-    timeFinished: time,
+    resources: [resource] as const,
+    percentComplete: isDone ? 100 : 0,
+    timeAccepted: rfc3339(finishedAtMs),
+    timeStarted: rfc3339(finishedAtMs),
+    timeFinished: isDone ? rfc3339(endedAtMs) : undefined,
   };
 }
 
-function logOf(workRequest: WorkRequest): { message: string; timestamp: string }[] {
-  const { operationType, timeStarted, timeFinished } = view(workRequest);
-  return [
-    { message: `${operationType} of ${workRequest.resourceId} started`, timestamp: timeStarted },
-    { message: `${operationType} of ${workRequest.resourceId} succeeded`, timestamp: timeFinished },
-  ];
+function logOf({ operationType, resources, timeStarted, timeFinished }: View) {
+  const subject = `${operationType} of ${resources[0].identifier}`;
+  const started = { message: `${subject} started`, timestamp: timeStarted };
+  return timeFinished ? [started, { message: `${subject} succeeded`, timestamp: timeFinished }] : [started];
 }

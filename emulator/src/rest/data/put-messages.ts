@@ -6,7 +6,7 @@ import { bodyTooLarge, invalidParameter, missingParameter, unparsableBody } from
 import { rfc3339Run } from '../time.ts';
 
 export function putMessagesRoute(app: FastifyInstance, { service, admit }: RestContext): void {
-  const { requestBytes } = service.limits;
+  const { requestBytes, allowsSpaceInBase64 } = service.limits;
   const options = {
     // The limit counts decoded bytes. This leaves room for base64, and for the JSON of 100,000 tiny messages.
     bodyLimit: 2 * requestBytes + 6 * MIB,
@@ -19,7 +19,9 @@ export function putMessagesRoute(app: FastifyInstance, { service, admit }: RestC
     const stream = service.streams.active(request.params.id);
     await admit(request, { operation: 'put', stream });
     const idempotencyKey = header(request, 'idempotency-key');
-    const results = await service.puts.put(stream, messagesIn(request.body), { idempotencyKey });
+    const results = await service.puts.put(stream, messagesIn(request.body, allowsSpaceInBase64), {
+      idempotencyKey,
+    });
 
     const rfc3339 = rfc3339Run();
     const entries = results.map((result) =>
@@ -36,23 +38,32 @@ export function putMessagesRoute(app: FastifyInstance, { service, admit }: RestC
 }
 
 /** Not a schema, which would gather a complaint for each of a million bad entries before it gave up. */
-function messagesIn(body: unknown): Message[] {
+function messagesIn(body: unknown, allowsSpace: boolean): Message[] {
   const messages = (body as { messages?: unknown } | null | undefined)?.messages;
   if (messages == null) throw missingParameter('messages');
   if (!Array.isArray(messages)) throw unparsableBody('messages is not an array.');
   if (messages.length === 0) throw invalidParameter('messages: expected at least one');
   return messages.map((entry: { key?: unknown; value?: unknown } | null, index) => {
     if (entry?.value == null) throw missingParameter(`messages.${index}.value`);
-    return { key: entry.key == null ? null : decode(entry.key, index), value: decode(entry.value, index) };
+    return {
+      key: entry.key == null ? null : decode(entry.key, index, allowsSpace),
+      value: decode(entry.value, index, allowsSpace),
+    };
   });
 }
 
 /** Node skips what is not base64, so only the way back shows that nothing was lost. */
-function decode(text: unknown, index: number): Buffer {
+function decode(text: unknown, index: number, allowsSpace: boolean): Buffer {
   if (typeof text === 'string') {
     const bytes = Buffer.from(text, 'base64');
     const canonical = bytes.toString('base64');
-    if (canonical === text || canonical === text.replace(/\s/g, '')) return bytes;
+    if (canonical === text) return bytes;
+    if (canonical === text.replace(/\s/g, '')) {
+      if (allowsSpace) return bytes;
+      throw unparsableBody(
+        `The base64 of message ${index} holds a line feed or other white space, which OCI refuses. Use an encoder that does not wrap lines: in Python, b64encode and not encodebytes.`,
+      );
+    }
   }
   throw unparsableBody(
     `The key or value of message ${index} is not base64. The SDKs leave the encoding to you.`,

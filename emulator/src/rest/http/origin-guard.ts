@@ -11,7 +11,7 @@ function hostName(host: string): string {
 }
 
 /**
- * Keeps web pages out, since REST asks for no signature. A page on another origin gives itself away in
+ * Keeps web pages out, since REST need not be signed. A page on another origin gives itself away in
  * Origin; one that has pointed its own name at this machine, in Host. No page can do that with an address.
  */
 export function originGuard(allowedHosts: readonly string[]): (headers: IncomingHttpHeaders) => void {

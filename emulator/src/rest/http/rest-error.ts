@@ -1,5 +1,5 @@
 import { StorageError } from '../../log/index.ts';
-import { type ErrorKind, InjectedError, StreamingError } from '../../streams/errors.ts';
+import { type ErrorKind, InjectedError, MissingField, StreamingError } from '../../streams/errors.ts';
 import { MIB } from '../../streams/limits.ts';
 
 export interface ErrorReply {
@@ -20,8 +20,7 @@ export class RestError extends StreamingError {
 }
 
 export const invalidParameter = (message: string) => new StreamingError('invalid', message);
-export const missingParameter = (field: string) =>
-  new RestError(400, 'MissingParameter', `${field} is required`);
+export const missingParameter = (field: string) => new MissingField(field);
 export const unparsableBody = (reason: string) =>
   new StreamingError('invalid', 'Unable to parse JSON body', reason);
 export const bodyTooLarge = (limitBytes: number) =>
@@ -30,7 +29,6 @@ export const bodyTooLarge = (limitBytes: number) =>
 /** Any other kind is a 400 InvalidParameter. */
 const REPLIES: Partial<Record<ErrorKind, [status: number, code: string]>> = {
   'over-quota': [400, 'LimitExceeded'],
-  'not-authenticated': [401, 'NotAuthenticated'],
   'not-found': [404, 'NotAuthorizedOrNotFound'],
   // Not IncorrectState, which the SDKs would retry for minutes.
   'name-taken': [409, 'Conflict'],
@@ -39,11 +37,19 @@ const REPLIES: Partial<Record<ErrorKind, [status: number, code: string]>> = {
   throttled: [429, 'TooManyRequests'],
 };
 
+const NOT_AUTHENTICATED = {
+  status: 401,
+  code: 'NotAuthenticated',
+  message: 'The required information to complete authentication was not provided or was incorrect.',
+};
+
 /** OCI's answer to an error. There is none for a bug. */
 export function replyTo(error: Error & { code?: string; statusCode?: number }): ErrorReply | undefined {
   const { message, statusCode = 500 } = error;
   if (error instanceof InjectedError) return error.reply;
   if (error instanceof RestError) return error;
+  if (error instanceof StreamingError && error.kind === 'not-authenticated') return NOT_AUTHENTICATED;
+  if (error instanceof MissingField) return { status: 400, code: 'MissingParameter', message };
   if (error instanceof StreamingError) {
     const [status, code] = REPLIES[error.kind] ?? [400, 'InvalidParameter'];
     return { status, code, message };

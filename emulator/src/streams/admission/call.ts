@@ -19,6 +19,8 @@ export type Operation = (typeof OPERATIONS)[number];
 export interface Call {
   operation: Operation;
   via: Via;
+  /** The Kafka API, since some have a rate of their own. */
+  api?: string;
   stream?: Stream;
   /** Whose rate it counts against. For a reader with no group, anything that tells it from other readers. */
   group?: string;

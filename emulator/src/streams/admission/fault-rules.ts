@@ -35,6 +35,12 @@ const faultRule = z.discriminatedUnion('kind', [
     operation: z.literal('commit').default('commit'),
   }),
   z.strictObject({
+    kind: z.literal('slow-create'),
+    ...scope,
+    operation: z.literal('admin').default('admin'),
+    delayMs: waitMs,
+  }),
+  z.strictObject({
     kind: z.literal('offset-gap'),
     ...scope,
     operation: z.literal('put').default('put'),

@@ -1,14 +1,19 @@
+import type { Creations } from '../catalog/creations.ts';
 import type { Stream } from '../catalog/resources.ts';
-import { InjectedError, type StreamingError, throttled } from '../errors.ts';
-import { CALLS_PER_SECOND, type Limits, WRITTEN_BYTES_PER_SECOND } from '../limits.ts';
+import { InjectedError, notFound, type StreamingError, throttled } from '../errors.ts';
+import {
+  CALLS_PER_SECOND,
+  KAFKA_CALLS_PER_SECOND,
+  type Limits,
+  WRITTEN_BYTES_PER_SECOND,
+} from '../limits.ts';
 import type { Call, Via } from './call.ts';
 import type { Faults } from './faults.ts';
 import type { Refusals } from './refusals.ts';
 import type { Rate, TokenBuckets } from './token-buckets.ts';
 
 // The bursts let ordinary set-up through: 100 admin calls, and two seconds' worth of the rest.
-const ADMIN_RATE: Rate = { perSecond: CALLS_PER_SECOND, burst: 100 };
-const CALL_RATE: Rate = { perSecond: CALLS_PER_SECOND, burst: 2 * CALLS_PER_SECOND };
+const ADMIN_BURST = 100;
 const WRITE_RATE: Rate = { perSecond: WRITTEN_BYTES_PER_SECOND, burst: 2 * WRITTEN_BYTES_PER_SECOND };
 
 /** Over a rate, REST is refused. Kafka is served, and then held back for `throttleMs`. */
@@ -33,6 +38,7 @@ export class Gate {
     private readonly faults: Faults,
     private readonly buckets: TokenBuckets,
     private readonly refusals: Refusals,
+    private readonly creations: Creations,
   ) {}
 
   admit(call: Call): Verdict {
@@ -40,11 +46,13 @@ export class Gate {
     if (this.faults.fire('disconnect', call)) return { delayMs, throttleMs: 0, hangUp: 'before' };
     const error = this.faults.fire('error', call);
     if (error) return { delayMs, throttleMs: 0, refusal: new InjectedError(error) };
+    const tooEarly = this.#tooEarly(call);
+    if (tooEarly) return { delayMs, throttleMs: 0, refusal: tooEarly };
 
     const throttle = this.faults.fire('throttle', call);
     const allowance = throttle
       ? this.#throttle(call, throttle.throttleMs, 'A fault is throttling this request.')
-      : this.#allowCall(call);
+      : this.allowCall(call);
     if (!allowance.refusal && this.faults.fire('lose-reply', call))
       return { delayMs, ...allowance, hangUp: 'after' };
     return { delayMs, ...allowance };
@@ -57,14 +65,28 @@ export class Gate {
     return this.#spend(call, [`put/${stream.uuid}/${partition}`], WRITE_RATE, sizeBytes, explanation);
   }
 
-  #allowCall(call: Call): Allowance {
-    const { operation, stream, group = '', partitions = [0] } = call;
-    // Puts are limited by their bytes, and OCI states no limit for Kafka's metadata.
-    if (!this.limits.isRateLimited || operation === 'put' || operation === 'metadata') return ALLOWED;
-    const keys = partitions.map((partition) => `${operation}/${stream?.uuid}/${partition}/${group}`);
+  /** The rate limit alone, with no faults. */
+  allowCall(call: Call): Allowance {
+    if (!this.limits.isRateLimited) return ALLOWED;
+    const { operation, api = '', stream, group = '', partitions = [0] } = call;
+    const ownRate = KAFKA_CALLS_PER_SECOND[api];
+    // Puts are limited by their bytes, and OCI states no limit for Kafka's other look-ups.
+    if (!ownRate && (operation === 'put' || operation === 'metadata')) return ALLOWED;
+    const [name, perSecond] = ownRate ? [api, ownRate] : [operation, CALLS_PER_SECOND];
+    const burst = operation === 'admin' ? ADMIN_BURST : 2 * perSecond;
+    const keys = partitions.map((partition) => `${name}/${stream?.uuid}/${partition}/${group}`);
     const scope = operation === 'get' ? ' for each partition and group' : '';
-    const explanation = `OCI allows ${CALLS_PER_SECOND} ${operation} calls a second${scope}, and this client made more.`;
-    return this.#spend(call, keys, operation === 'admin' ? ADMIN_RATE : CALL_RATE, 1, explanation);
+    const explanation = `OCI allows ${perSecond} ${name} calls a second${scope}, and this client made more.`;
+    return this.#spend(call, keys, { perSecond, burst }, 1, explanation);
+  }
+
+  #tooEarly({ operation, via, stream }: Call): StreamingError | undefined {
+    if (!stream || operation === 'admin' || !this.creations.isPending(stream)) return undefined;
+    // A Kafka group spans topics, and may wait for one that is not there yet.
+    if (via === 'kafka' && (operation === 'group' || operation === 'heartbeat')) return undefined;
+    return notFound(
+      `The stream ${stream.name} is still CREATING. Wait until it is ACTIVE before you use it.`,
+    );
   }
 
   #spend(call: Call, keys: string[], rate: Rate, amount: number, explanation: string): Allowance {

@@ -5,10 +5,21 @@ import { notFound } from '../errors.ts';
 import type { Events } from '../events.ts';
 import { HOUR_MS } from '../limits.ts';
 import type { CatalogLedger, CatalogTables } from '../stored.ts';
-import { isActive, type Stream, type WorkRequest } from './resources.ts';
+import type { Creations } from './creations.ts';
+import { Lookup } from './lookup.ts';
+import {
+  isActive,
+  isStream,
+  RESOURCE_KINDS,
+  type Resource,
+  type Stream,
+  type WorkRequest,
+} from './resources.ts';
 
 const HISTORY_MS = 90 * 24 * HOUR_MS;
+const MAX_DELETED_OF_A_KIND = 1000;
 const MAX_WORK_REQUESTS = 10_000;
+const MAX_RETRY_TOKENS = 10_000;
 export const RETRY_TOKEN_MS = 24 * HOUR_MS;
 
 /** The changes of one operation, which are stored all together or not at all. */
@@ -29,16 +40,21 @@ export interface StreamStorage {
 /** The stored resources, and the one way to change them. */
 export class Catalog {
   readonly #inTurn = pLimit(1);
-  /** Active streams, by pool and then by name. */
-  readonly #streamsByPool = new Map<string, Map<string, Stream>>();
+  readonly lookup = new Lookup();
 
   constructor(
     private readonly ledger: CatalogLedger,
     private readonly storage: StreamStorage,
     private readonly clock: Clock,
     private readonly events: Events,
+    readonly creations: Creations,
   ) {
-    for (const stream of this.table('streams').values()) if (isActive(stream)) this.#index(stream);
+    for (const kind of RESOURCE_KINDS) {
+      const inOrder = [...this.table(kind).values()].sort(
+        (a, b) => (a.deletedAtMs ?? 0) - (b.deletedAtMs ?? 0),
+      );
+      for (const resource of inOrder) this.lookup.add(kind, resource);
+    }
   }
 
   table<T extends keyof CatalogTables>(name: T): ReadonlyMap<string, CatalogTables[T]> {
@@ -46,12 +62,12 @@ export class Catalog {
   }
 
   streamsIn(poolId: string): ReadonlyMap<string, Stream> {
-    return this.#streamsByPool.get(poolId) ?? new Map();
+    return this.lookup.ownedBy('streams', poolId);
   }
 
   /** Harness topics too. */
   activeStreams(): Stream[] {
-    return [...this.#streamsByPool.values()].flatMap((streams) => [...streams.values()]);
+    return [...this.lookup.streamsByUuid.values()];
   }
 
   workRequest(id: string): WorkRequest {
@@ -77,30 +93,61 @@ export class Catalog {
     });
   }
 
-  /** Forgets deleted resources, work requests and retry tokens once OCI would have. */
+  /** Forgets deleted resources, work requests and retry tokens once OCI would have, or there are too many. */
   forgetHistory(): Promise<void> {
     return this.change((draft) => {
       const nowMs = this.clock.now();
-      for (const kind of ['pools', 'streams', 'harnesses'] as const) {
-        for (const { id, deletedAtMs = nowMs } of this.table(kind).values()) {
-          if (nowMs - deletedAtMs >= HISTORY_MS) draft.set(kind, id, undefined);
+      const forget = <Row>(
+        table: keyof CatalogTables,
+        oldestFirst: ReadonlyMap<string, Row>,
+        maxRows: number,
+        dueAtMs: (row: Row) => number,
+      ) => {
+        let surplus = oldestFirst.size - maxRows;
+        for (const [key, row] of oldestFirst) {
+          if (surplus-- <= 0 && nowMs < dueAtMs(row)) break;
+          draft.set(table, key, undefined);
         }
+      };
+      for (const kind of RESOURCE_KINDS) {
+        const deleted = this.lookup.deleted(kind);
+        forget(kind, deleted, MAX_DELETED_OF_A_KIND, ({ deletedAtMs = nowMs }) => deletedAtMs + HISTORY_MS);
       }
-      let surplus = this.table('workRequests').size - MAX_WORK_REQUESTS;
-      for (const { id, finishedAtMs } of this.table('workRequests').values()) {
-        if (surplus-- > 0 || nowMs - finishedAtMs >= HISTORY_MS) draft.set('workRequests', id, undefined);
-      }
-      for (const [token, { usedAtMs }] of this.table('retryTokens')) {
-        if (nowMs - usedAtMs >= RETRY_TOKEN_MS) draft.set('retryTokens', token, undefined);
-      }
+      forget(
+        'workRequests',
+        this.table('workRequests'),
+        MAX_WORK_REQUESTS,
+        (row) => row.finishedAtMs + HISTORY_MS,
+      );
+      forget(
+        'retryTokens',
+        this.table('retryTokens'),
+        MAX_RETRY_TOKENS,
+        (row) => row.usedAtMs + RETRY_TOKEN_MS,
+      );
+    });
+  }
+
+  /** Each resource that the changes touch, as it is now and as they leave it. */
+  #revisionsIn(changes: Change<CatalogTables>[]) {
+    return RESOURCE_KINDS.flatMap((kind) => {
+      const latest = new Map(
+        changes.filter(({ table }) => table === kind).map(({ key, value }) => [key, value]),
+      );
+      return [...latest].map(([id, after]) => ({
+        kind,
+        id,
+        before: this.table(kind).get(id),
+        after: after as Resource | undefined,
+      }));
     });
   }
 
   async #store(changes: Change<CatalogTables>[]): Promise<void> {
-    const active = (stream?: Stream) => (stream && isActive(stream) ? stream : undefined);
-    const steps = changes
-      .filter((change) => change.table === 'streams')
-      .map(({ key, value }) => ({ before: active(this.table('streams').get(key)), after: active(value) }));
+    const revisions = this.#revisionsIn(changes);
+    const active = (resource?: Resource) =>
+      resource && isStream(resource) && isActive(resource) ? resource : undefined;
+    const steps = revisions.map(({ before, after }) => ({ before: active(before), after: active(after) }));
     const created = steps.flatMap(({ before, after }) => (after && !before ? [after] : []));
     const removed = steps.flatMap(({ before, after }) => (before && !after ? [before] : []));
 
@@ -115,9 +162,12 @@ export class Catalog {
       throw error;
     }
 
+    for (const { kind, id, before, after } of revisions) {
+      if (before) this.lookup.remove(kind, before);
+      if (after) this.lookup.add(kind, after);
+      else this.creations.forget(id);
+    }
     for (const { before, after } of steps) {
-      if (before) this.#streamsByPool.get(before.poolId)?.delete(before.name);
-      if (after) this.#index(after);
       if (before && after && (before.name !== after.name || before.poolId !== after.poolId)) {
         this.events.emit('stream-moved', before, after);
       }
@@ -130,10 +180,5 @@ export class Catalog {
   async #discard(stream: Stream): Promise<void> {
     await this.storage.discard(stream);
     await this.ledger.write([{ table: 'discards', key: stream.uuid, value: undefined }]);
-  }
-
-  #index(stream: Stream): void {
-    const streams = this.#streamsByPool.get(stream.poolId) ?? new Map<string, Stream>();
-    this.#streamsByPool.set(stream.poolId, streams.set(stream.name, stream));
   }
 }

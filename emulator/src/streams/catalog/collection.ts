@@ -1,4 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
+import type { Via } from '../admission/call.ts';
 import type { Clock } from '../clock.ts';
 import { notFound, StreamingError } from '../errors.ts';
 import type { Limits } from '../limits.ts';
@@ -8,6 +9,7 @@ import { checkName } from './names.ts';
 import {
   isActive,
   ocid,
+  RESOURCE_NOUNS,
   type Resource,
   type ResourceKind,
   type Tags,
@@ -24,14 +26,14 @@ export interface CreateOptions {
   retryToken?: string;
   /** The OCID to use, in place of a random one. */
   id?: string;
+  /** The protocol that asks. Only then does the creation meet faults. */
+  via?: Via;
 }
 
 export interface ChangeOptions {
   /** The change is made only if this is still the resource's etag. */
   ifMatch?: string;
 }
-
-const NOUNS = { pools: 'stream pool', streams: 'stream', harnesses: 'connect harness' };
 
 /** What pools, streams and harnesses share: look-up, etags, retry tokens and work requests. */
 export abstract class Collection<Kind extends ResourceKind> {
@@ -47,31 +49,52 @@ export abstract class Collection<Kind extends ResourceKind> {
     return [...this.catalog.table(this.kind).values()];
   }
 
+  /** As `all`, but only those of this name. */
+  named(name: string): CatalogTables[Kind][] {
+    const named = this.catalog.lookup.named(this.kind, name) as CatalogTables[Kind][];
+    return named.sort((a, b) => a.createdAtMs - b.createdAtMs);
+  }
+
   /** Finds a deleted one too. */
   get(id: string): CatalogTables[Kind] {
     const resource = this.catalog.table(this.kind).get(id);
-    if (!resource) throw notFound(`There is no ${NOUNS[this.kind]} ${id}.`);
+    if (!resource) throw notFound(`There is no ${RESOURCE_NOUNS[this.kind]} ${id}.`);
     return resource;
   }
 
   active(id: string): CatalogTables[Kind] {
     const resource = this.get(id);
-    if (!isActive(resource)) throw notFound(`The ${NOUNS[this.kind]} ${id} has been deleted.`);
+    if (!isActive(resource)) throw notFound(`The ${RESOURCE_NOUNS[this.kind]} ${id} has been deleted.`);
     return resource;
+  }
+
+  /** Active, and no longer being created. */
+  ready(id: string): CatalogTables[Kind] {
+    const resource = this.active(id);
+    if (!this.catalog.creations.isPending(resource)) return resource;
+    throw new StreamingError(
+      'conflict',
+      `The ${RESOURCE_NOUNS[this.kind]} ${resource.name} is still being created`,
+    );
   }
 
   protected add(
     details: object,
-    { retryToken }: CreateOptions,
+    { retryToken, via }: CreateOptions,
     build: (draft: Draft) => CatalogTables[Kind],
   ): Promise<Outcome<CatalogTables[Kind]>> {
     return this.catalog.change((draft) => {
-      if (retryToken === undefined) return this.#record(draft, 'create', build(draft));
+      const create = () => {
+        const resource = build(draft);
+        if (via) this.catalog.creations.begin(resource, via);
+        return this.#record(draft, 'create', resource);
+      };
+      if (retryToken === undefined) return create();
       const token = `${this.kind}/${retryToken}`;
       const requestDigest = createHash('sha256').update(JSON.stringify(details)).digest('base64url');
       const earlier = this.#earlierOutcome(token, requestDigest);
       if (earlier) return earlier;
-      const { resource, workRequestId } = this.#record(draft, 'create', build(draft));
+      const { resource, workRequestId } = create();
       const usedAtMs = this.clock.now();
       draft.set('retryTokens', token, { requestDigest, resourceId: resource.id, workRequestId, usedAtMs });
       return { resource, workRequestId };
@@ -85,7 +108,7 @@ export abstract class Collection<Kind extends ResourceKind> {
     changes: (current: CatalogTables[Kind], draft: Draft) => Partial<CatalogTables[Kind]>,
   ): Promise<Outcome<CatalogTables[Kind]>> {
     return this.catalog.change((draft) => {
-      const current = this.active(id);
+      const current = this.ready(id);
       if (ifMatch !== undefined && ifMatch !== current.etag) {
         throw new StreamingError('stale-etag', 'The if-match header does not match the current etag');
       }
@@ -94,12 +117,20 @@ export abstract class Collection<Kind extends ResourceKind> {
     });
   }
 
+  /** The checked fields of a pool or harness that moves. */
+  protected movedTo(compartmentId: string, { id, name }: Resource): Pick<Resource, 'compartmentId'> {
+    checkName('compartmentId', compartmentId);
+    this.checkNameIsFree(compartmentId, name, id);
+    return { compartmentId };
+  }
+
   protected newResource(
     id: string,
     details: { name: string; compartmentId: string } & Partial<Tags>,
   ): Resource {
     const { name, compartmentId, freeformTags = {}, definedTags = {} } = details;
     checkName('compartmentId', compartmentId);
+    checkName('name', name);
     return {
       id,
       name,
@@ -111,24 +142,26 @@ export abstract class Collection<Kind extends ResourceKind> {
     };
   }
 
-  protected checkNameIsFree(compartmentId: string, name: string, ownId?: string): void {
-    checkName('compartmentId', compartmentId);
-    checkName('name', name);
-    const isRival = (other: Resource) =>
-      other.name === name && other.compartmentId === compartmentId && other.id !== ownId && isActive(other);
-    if (this.all().some(isRival)) {
-      throw new StreamingError(
-        'name-taken',
-        `A ${NOUNS[this.kind]} named ${name} already exists in the compartment`,
-      );
-    }
+  /** A stream's owner is its pool. A pool's or a harness's is its compartment. */
+  protected checkNameIsFree(ownerId: string, name: string, ownId?: string): void {
+    const rival = this.holderOf(ownerId, name);
+    if (!rival || rival.id === ownId) return;
+    const owner = this.kind === 'streams' ? RESOURCE_NOUNS.pools : 'compartment';
+    throw new StreamingError(
+      'name-taken',
+      `A ${RESOURCE_NOUNS[this.kind]} named ${name} already exists in the ${owner}`,
+    );
+  }
+
+  protected holderOf(ownerId: string, name: string): Pick<Resource, 'id'> | undefined {
+    return this.catalog.lookup.ownedBy(this.kind, ownerId).get(name);
   }
 
   #earlierOutcome(token: string, requestDigest: string): Outcome<CatalogTables[Kind]> | undefined {
     const earlier = this.catalog.table('retryTokens').get(token);
     if (!earlier || this.clock.now() - earlier.usedAtMs >= RETRY_TOKEN_MS) return undefined;
-    const resource = this.get(earlier.resourceId);
-    if (earlier.requestDigest !== requestDigest || !isActive(resource)) {
+    const resource = this.catalog.table(this.kind).get(earlier.resourceId);
+    if (earlier.requestDigest !== requestDigest || !resource || !isActive(resource)) {
       throw new StreamingError(
         'conflict',
         'The retry token was used for another request, or its resource is deleted',

@@ -1,7 +1,15 @@
+import type { Logger } from 'pino';
 import { StreamingError } from '../errors.ts';
 import type { Catalog } from './catalog.ts';
 import { DEFAULT_POOL_NAME, type Pools } from './pools.ts';
-import { DEFAULT_COMPARTMENT_ID, ocid, type Stream } from './resources.ts';
+import {
+  DEFAULT_COMPARTMENT_ID,
+  isActive,
+  ocid,
+  type Pool,
+  type Resource,
+  type Stream,
+} from './resources.ts';
 import type { Streams } from './streams.ts';
 
 export interface StreamSpec {
@@ -22,27 +30,68 @@ export function parseStreamSpec(text: string): StreamSpec {
   };
 }
 
+interface FixtureParts {
+  catalog: Catalog;
+  pools: Pools;
+  streams: Streams;
+  logger: Logger;
+}
+
 /**
  * Makes the stream and its pool unless they are there. Their OCIDs follow from their names, so that clients'
  * settings still work after a reset, or on a new data folder.
  */
-export async function ensureStream(
-  { catalog, pools, streams }: { catalog: Catalog; pools: Pools; streams: Streams },
-  { pool: poolName, name, partitions }: StreamSpec,
-): Promise<Stream> {
-  const unlessTaken = (kind: 'pools' | 'streams', id: string) => (catalog.table(kind).has(id) ? {} : { id });
-  const poolDetails = { name: poolName, compartmentId: DEFAULT_COMPARTMENT_ID };
-  const pool =
-    pools.find(poolName) ??
-    (await pools.create(poolDetails, unlessTaken('pools', ocid('streampool', poolName)))).resource;
+export async function ensureStream(parts: FixtureParts, spec: StreamSpec): Promise<Stream> {
+  return ensureIn(parts.pools.find(spec.pool), parts, spec);
+}
 
-  const existing = streams.findTopic(pool, name);
-  if (existing && existing.partitions !== partitions) {
-    throw new StreamingError(
-      'invalid',
-      `${poolName}/${name} already exists with ${existing.partitions} partitions, not ${partitions}, and that cannot change`,
-    );
+/** As `ensureStream`, for the start: what an earlier start made is known by its OCID, whatever its name is now. */
+export async function ensureFixture(parts: FixtureParts, spec: StreamSpec): Promise<Stream> {
+  const { catalog, pools, logger } = parts;
+  const stream = madeFrom(catalog.table('streams'), 'stream', pathOf(spec)).active;
+  if (!stream) {
+    const pool = pools.find(spec.pool) ?? madeFrom(catalog.table('pools'), 'streampool', spec.pool).active;
+    return ensureIn(pool, parts, spec);
   }
-  const options = unlessTaken('streams', ocid('stream', `${poolName}/${name}`));
-  return existing ?? (await streams.create({ name, partitions, poolId: pool.id }, options)).resource;
+  const path = pathOf({ pool: pools.get(stream.poolId).name, name: stream.name });
+  if (path !== pathOf(spec)) logger.info(`The stream that was made as ${pathOf(spec)} is now ${path}.`);
+  return withPartitionsOf(spec, stream);
+}
+
+async function ensureIn(
+  known: Pool | undefined,
+  { catalog, pools, streams }: FixtureParts,
+  spec: StreamSpec,
+) {
+  const poolDetails = { name: spec.pool, compartmentId: DEFAULT_COMPARTMENT_ID };
+  const poolId = madeFrom(catalog.table('pools'), 'streampool', spec.pool).nextId;
+  const pool = known ?? (await pools.create(poolDetails, { id: poolId })).resource;
+  const existing = streams.findTopic(pool, spec.name);
+  if (existing) return withPartitionsOf(spec, existing);
+  const id = madeFrom(catalog.table('streams'), 'stream', pathOf(spec)).nextId;
+  return (await streams.create({ name: spec.name, partitions: spec.partitions, poolId: pool.id }, { id }))
+    .resource;
+}
+
+/** A deleted resource keeps its OCID, so each name has a series of them. This walks the ones that are taken. */
+function madeFrom<R extends Resource>(table: ReadonlyMap<string, R>, type: string, name: string) {
+  let active: R | undefined;
+  for (let turn = 0; ; turn++) {
+    const nextId = ocid(type, turn === 0 ? name : `${name}\n${turn}`);
+    const resource = table.get(nextId);
+    if (!resource) return { active, nextId };
+    if (isActive(resource)) active = resource;
+  }
+}
+
+function withPartitionsOf(spec: StreamSpec, stream: Stream): Stream {
+  if (stream.partitions === spec.partitions) return stream;
+  throw new StreamingError(
+    'invalid',
+    `${pathOf(spec)} already exists with ${stream.partitions} partitions, not ${spec.partitions}, and that cannot change`,
+  );
+}
+
+function pathOf({ pool, name }: Pick<StreamSpec, 'pool' | 'name'>): string {
+  return `${pool}/${name}`;
 }

@@ -43,10 +43,7 @@ export class Harnesses extends Collection<'harnesses'> {
   }
 
   move(id: string, compartmentId: string, options: ChangeOptions = {}): Promise<Outcome<Harness>> {
-    return this.amend(id, options, (harness) => {
-      this.checkNameIsFree(compartmentId, harness.name, id);
-      return { compartmentId };
-    });
+    return this.amend(id, options, (harness) => this.movedTo(compartmentId, harness));
   }
 
   delete(id: string, options: ChangeOptions = {}): Promise<Outcome<Harness>> {

@@ -10,17 +10,19 @@ import {
   overlaid,
   revised,
 } from './collection.ts';
-import { checkRange } from './names.ts';
+import { checkName, checkRange, checkRetention } from './names.ts';
 import {
   DEFAULT_COMPARTMENT_ID,
   isActive,
   type KafkaSettings,
   ocid,
   type Pool,
+  type Stream,
   type Tags,
 } from './resources.ts';
 
 export const DEFAULT_POOL_NAME = 'DefaultPool';
+const MAX_STREAMS_NAMED = 3;
 
 export interface PoolChanges extends Partial<Tags>, Pick<Pool, 'kmsKeyId' | 'securityAttributes'> {
   name?: string;
@@ -46,12 +48,12 @@ export class Pools extends Collection<'pools'> {
   find(idOrName: string): Pool | undefined {
     const byId = this.catalog.table('pools').get(idOrName);
     if (byId) return isActive(byId) ? byId : undefined;
-    return this.all().find((pool) => pool.name === idOrName && isActive(pool));
+    return this.named(idOrName).find(isActive);
   }
 
   create(details: PoolDetails, options: CreateOptions = {}): Promise<Outcome<Pool>> {
     return this.add(details, options, () => {
-      this.#checkName(details.compartmentId, details.name);
+      this.checkNameIsFree(details.compartmentId, details.name);
       return this.#build(options.id ?? ocid('streampool'), details);
     });
   }
@@ -61,7 +63,8 @@ export class Pools extends Collection<'pools'> {
       const { name = pool.name, freeformTags, definedTags, kmsKeyId, securityAttributes } = changes;
       if (name !== pool.name) {
         refuseIfDefault(pool, 'renamed');
-        this.#checkName(pool.compartmentId, name);
+        checkName('name', name);
+        this.checkNameIsFree(pool.compartmentId, name);
       }
       const kafkaSettings = this.#kafkaSettings(pool.kafkaSettings, changes.kafkaSettings);
       return { name, freeformTags, definedTags, kmsKeyId, securityAttributes, kafkaSettings };
@@ -72,23 +75,34 @@ export class Pools extends Collection<'pools'> {
   move(id: string, compartmentId: string, options: ChangeOptions = {}): Promise<Outcome<Pool>> {
     return this.amend(id, options, (pool, draft) => {
       refuseIfDefault(pool, 'moved');
-      this.checkNameIsFree(compartmentId, pool.name, id);
+      const moved = this.movedTo(compartmentId, pool);
       for (const stream of this.catalog.streamsIn(id).values()) {
-        draft.set('streams', stream.id, revised(stream, { compartmentId }));
+        draft.set('streams', stream.id, revised<Stream>(stream, moved));
       }
-      return { compartmentId };
+      return moved;
     });
   }
 
   delete(id: string, options: ChangeOptions = {}): Promise<Outcome<Pool>> {
     return this.amend(id, options, (pool) => {
-      refuseIfDefault(pool, 'deleted');
-      // Oracle's docs say that its streams go with it, but the service refuses.
-      if (this.catalog.streamsIn(id).size > 0) {
-        throw new StreamingError('invalid', 'The stream pool is not empty: delete its streams first');
-      }
-      return { deletedAtMs: this.clock.now() };
+      const obstacle = this.obstacleToDeleting(pool);
+      if (!obstacle) return { deletedAtMs: this.clock.now() };
+      const message = pool.isDefault
+        ? 'The default stream pool cannot be deleted'
+        : 'The stream pool is not empty: delete its streams first';
+      throw new StreamingError('invalid', message, obstacle);
     });
+  }
+
+  /** Why the pool cannot be deleted, if it cannot. */
+  obstacleToDeleting(pool: Pool): string | undefined {
+    if (pool.isDefault) return `${pool.name} is its compartment's default pool, which OCI never deletes.`;
+    // Oracle's docs say that its streams go with it, but the service refuses.
+    const names = [...this.catalog.streamsIn(pool.id).keys()];
+    if (names.length === 0) return undefined;
+    const unnamed = names.length - MAX_STREAMS_NAMED;
+    const list = names.slice(0, MAX_STREAMS_NAMED).join(', ') + (unnamed > 0 ? ` and ${unnamed} more` : '');
+    return `The pool ${pool.name} still holds ${list}. As on OCI, delete its streams first.`;
   }
 
   /** The compartment's default pool, which is made when it is first needed. */
@@ -122,19 +136,16 @@ export class Pools extends Collection<'pools'> {
 
   #kafkaSettings(current: KafkaSettings, changes: Partial<KafkaSettings> = {}): KafkaSettings {
     const { autoCreateTopicsEnable, logRetentionHours, numPartitions } = overlaid(current, changes);
-    checkRange('kafkaSettings.logRetentionHours', logRetentionHours, RETENTION_HOURS);
+    checkRetention('kafkaSettings.logRetentionHours', logRetentionHours);
     checkRange('kafkaSettings.numPartitions', numPartitions, { min: 1, max: this.limits.partitionsInAll });
     return { autoCreateTopicsEnable, logRetentionHours, numPartitions };
   }
 
-  #checkName(compartmentId: string, name: string): void {
-    if (name === DEFAULT_POOL_NAME) {
-      throw new StreamingError(
-        'name-taken',
-        `${DEFAULT_POOL_NAME} is the name of the compartment's default pool`,
-      );
-    }
-    this.checkNameIsFree(compartmentId, name);
+  /** The default pool holds its name even before it is made. */
+  protected override holderOf(compartmentId: string, name: string): Pick<Pool, 'id'> | undefined {
+    return name === DEFAULT_POOL_NAME
+      ? { id: defaultPoolId(compartmentId) }
+      : super.holderOf(compartmentId, name);
   }
 }
 

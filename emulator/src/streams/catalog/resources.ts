@@ -60,6 +60,12 @@ export interface Resources {
   harnesses: Harness;
 }
 export type ResourceKind = keyof Resources;
+export const RESOURCE_NOUNS: Record<ResourceKind, string> = {
+  pools: 'stream pool',
+  streams: 'stream',
+  harnesses: 'connect harness',
+};
+export const RESOURCE_KINDS = Object.keys(RESOURCE_NOUNS) as ResourceKind[];
 
 /** Always a success: a change that cannot be made is refused before it has a work request. */
 export interface WorkRequest {
@@ -68,6 +74,7 @@ export interface WorkRequest {
   kind: ResourceKind;
   resourceId: string;
   compartmentId: string;
+  /** When it was accepted too. Only `slow-create` makes it seem to finish later. */
   finishedAtMs: number;
 }
 
@@ -81,6 +88,10 @@ export function ocid(type: string, seed: string = randomUUID()): string {
 
 export function isActive(resource: Resource): boolean {
   return resource.deletedAtMs === undefined;
+}
+
+export function isStream(resource: Resource): resource is Stream {
+  return 'poolId' in resource;
 }
 
 export function isHarnessTopic(stream: Stream): boolean {

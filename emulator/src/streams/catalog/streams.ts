@@ -1,23 +1,31 @@
 import { randomUUID } from 'node:crypto';
 import type { Clock } from '../clock.ts';
-import { StreamingError } from '../errors.ts';
+import { MissingField, StreamingError } from '../errors.ts';
 import { type Limits, RETENTION_HOURS } from '../limits.ts';
 import type { Catalog, Draft } from './catalog.ts';
 import { type ChangeOptions, Collection, type CreateOptions, type Outcome } from './collection.ts';
-import { checkRange, checkStreamName } from './names.ts';
+import { checkRange, checkRetention, checkStreamName } from './names.ts';
 import type { Pools } from './pools.ts';
-import { isHarnessTopic, ocid, type Pool, type Resource, type Stream, type Tags } from './resources.ts';
+import {
+  isHarnessTopic,
+  type KafkaSettings,
+  ocid,
+  type Pool,
+  type Resource,
+  type Stream,
+  type Tags,
+} from './resources.ts';
 
-/** What librdkafka's tests, and most others, expect of a topic that a test broker makes by itself. */
-const OPEN_PROFILE_PARTITIONS = 4;
+/** Exactly one of the two. A compartment stands for its default pool. */
+export interface Place {
+  poolId?: string;
+  compartmentId?: string;
+}
 
-export interface StreamDetails extends Partial<Tags> {
+export interface StreamDetails extends Place, Partial<Tags> {
   name: string;
   partitions: number;
   retentionInHours?: number;
-  /** Exactly one of these two. A compartment stands for its default pool. */
-  poolId?: string;
-  compartmentId?: string;
 }
 
 export class Streams extends Collection<'streams'> {
@@ -35,32 +43,54 @@ export class Streams extends Collection<'streams'> {
     return super.all().filter((stream) => !isHarnessTopic(stream));
   }
 
-  /** What a Kafka client of the pool sees: its streams, and the topics of its compartment's harnesses. */
-  topicsOf(pool: Pool): Stream[] {
-    return this.#topicOwners(pool).flatMap((id) => [...this.catalog.streamsIn(id).values()]);
-  }
-
-  findTopic(pool: Pool, name: string): Stream | undefined {
-    return (
-      this.catalog.streamsIn(pool.id).get(name) ?? this.topicsOf(pool).find((topic) => topic.name === name)
+  /** Those of a compartment or a pool, as `all` gives them, or `named` if there is a name. */
+  in(place: Place, name?: string): Stream[] {
+    const { poolId, compartmentId } = checked(place);
+    return (name === undefined ? this.all() : this.named(name)).filter(
+      (stream) => stream.compartmentId === compartmentId || stream.poolId === poolId,
     );
   }
 
-  /** What a topic gets when a Kafka client does not say. */
-  topicDefaults(pool: Pool): { partitions: number; retentionInHours: number } {
-    const { autoCreateTopicsEnable, numPartitions, logRetentionHours } = pool.kafkaSettings;
-    const followsPool = autoCreateTopicsEnable || this.limits.profile === 'oci';
-    return {
-      partitions: followsPool ? numPartitions : OPEN_PROFILE_PARTITIONS,
-      retentionInHours: logRetentionHours,
-    };
+  override named(name: string): Stream[] {
+    return super.named(name).filter((stream) => !isHarnessTopic(stream));
   }
 
-  /** Makes a topic that a Kafka client has asked for, if the pool or the profile allows that. */
+  /** What a Kafka client of the pool sees: its streams, and the topics of its compartment's harnesses. */
+  topicsOf(pool: Pool): Stream[] {
+    const owners = [pool, ...this.catalog.lookup.ownedBy('harnesses', pool.compartmentId).values()];
+    return owners.flatMap(({ id }) => [...this.catalog.streamsIn(id).values()]);
+  }
+
+  findTopic(pool: Pool, name: string): Stream | undefined {
+    // A harness's topic is named HARNESS_OCID-SUFFIX.
+    const stream =
+      this.catalog.streamsIn(pool.id).get(name) ??
+      this.catalog.streamsIn(name.replace(/-[a-z]+$/, '')).get(name);
+    return this.#seenFrom(pool, stream);
+  }
+
+  findTopicByUuid(pool: Pool, uuid: string): Stream | undefined {
+    return this.#seenFrom(pool, this.catalog.lookup.streamsByUuid.get(uuid));
+  }
+
+  /** The pool's Kafka settings as they apply, since a profile may auto-create topics where the pool does not. */
+  kafkaSettingsOf({ kafkaSettings }: Pool): KafkaSettings {
+    const numPartitions = this.limits.autoCreatedPartitions;
+    if (kafkaSettings.autoCreateTopicsEnable || numPartitions === undefined) return kafkaSettings;
+    return { ...kafkaSettings, autoCreateTopicsEnable: true, numPartitions };
+  }
+
+  /** What a Kafka client gets when it names a new topic, and says no more. */
+  topicDetails(pool: Pool, name: string): StreamDetails {
+    const { numPartitions, logRetentionHours } = this.kafkaSettingsOf(pool);
+    return { name, poolId: pool.id, partitions: numPartitions, retentionInHours: logRetentionHours };
+  }
+
+  /** Makes a topic that a Kafka client has asked for, if that is allowed. */
   async autoCreate(pool: Pool, name: string): Promise<Stream | undefined> {
-    if (!pool.kafkaSettings.autoCreateTopicsEnable && this.limits.profile === 'oci') return undefined;
+    if (!this.kafkaSettingsOf(pool).autoCreateTopicsEnable) return undefined;
     try {
-      return (await this.create({ name, poolId: pool.id, ...this.topicDefaults(pool) })).resource;
+      return (await this.create(this.topicDetails(pool, name), { via: 'kafka' })).resource;
     } catch (error) {
       // Another client asked first.
       if (error instanceof StreamingError && error.kind === 'name-taken') return this.findTopic(pool, name);
@@ -68,15 +98,13 @@ export class Streams extends Collection<'streams'> {
     }
   }
 
-  /** Throws what `create` would, and stores nothing. */
-  checkNew(pool: Pool, { name, partitions, retentionInHours = RETENTION_HOURS.min }: StreamDetails): void {
-    checkStreamName('name', name);
+  /** The stream that `create` would make, or its error. Nothing is stored. */
+  plan(pool: Pool, details: StreamDetails, id = ocid('stream')): Stream {
+    const { name, partitions, retentionInHours = RETENTION_HOURS.min } = details;
+    this.checkName('name', pool.id, name);
     checkRange('partitions', partitions, { min: 1, max: 2 ** 31 - 1 });
-    checkRange('retentionInHours', retentionInHours, RETENTION_HOURS);
-    this.checkNameIsFreeIn(pool.id, name);
-    const inUse = this.catalog
-      .activeStreams()
-      .reduce((sum, stream) => sum + (isHarnessTopic(stream) ? 0 : stream.partitions), 0);
+    checkRetention('retentionInHours', retentionInHours);
+    const inUse = this.catalog.lookup.partitionsInUse;
     if (inUse + partitions > this.limits.partitionsInAll) {
       throw new StreamingError(
         'over-quota',
@@ -84,29 +112,20 @@ export class Streams extends Collection<'streams'> {
         `A tenancy may have ${this.limits.partitionsInAll} partitions. ${inUse} are in use, and ${name} asks for ${partitions}.`,
       );
     }
+    const resource = this.newResource(id, { ...details, compartmentId: pool.compartmentId });
+    return newStream(resource, pool.id, partitions, retentionInHours);
   }
 
-  checkNameIsFreeIn(poolId: string, name: string): void {
-    if (this.catalog.streamsIn(poolId).has(name)) {
-      throw new StreamingError('name-taken', `A stream named ${name} already exists in the stream pool`);
-    }
+  /** For a new name, or a new pool. */
+  checkName(field: string, poolId: string, name: string): void {
+    checkStreamName(field, name);
+    this.checkNameIsFree(poolId, name);
   }
 
   create(details: StreamDetails, options: CreateOptions = {}): Promise<Outcome<Stream>> {
-    return this.add(details, options, (draft) => {
-      const pool = this.#poolFor(details, draft);
-      this.checkNew(pool, details);
-      const resource = this.newResource(options.id ?? ocid('stream'), {
-        ...details,
-        compartmentId: pool.compartmentId,
-      });
-      return newStream(
-        resource,
-        pool.id,
-        details.partitions,
-        details.retentionInHours ?? RETENTION_HOURS.min,
-      );
-    });
+    return this.add(details, options, (draft) =>
+      this.plan(this.#poolFor(details, draft), details, options.id),
+    );
   }
 
   /** On OCI only the pool and the tags can change. */
@@ -117,7 +136,7 @@ export class Streams extends Collection<'streams'> {
   ): Promise<Outcome<Stream>> {
     const { poolId, freeformTags, definedTags } = changes;
     return this.amend(id, options, (stream) => ({
-      ...this.#placeIn(this.pools.active(poolId ?? stream.poolId), stream),
+      ...this.#placeIn(this.pools.ready(poolId ?? stream.poolId), stream),
       freeformTags,
       definedTags,
     }));
@@ -139,24 +158,35 @@ export class Streams extends Collection<'streams'> {
     });
   }
 
-  #topicOwners(pool: Pool): string[] {
-    const harnesses = [...this.catalog.table('harnesses').values()];
-    return [pool, ...harnesses.filter((harness) => harness.compartmentId === pool.compartmentId)].map(
-      ({ id }) => id,
-    );
+  /** A harness's topic holds its name in every pool that sees it. */
+  protected override holderOf(poolId: string, name: string): Stream | undefined {
+    const pool = this.catalog.table('pools').get(poolId);
+    return pool && this.findTopic(pool, name);
   }
 
-  #poolFor({ poolId, compartmentId }: StreamDetails, draft: Draft): Pool {
-    if (poolId !== undefined && compartmentId === undefined) return this.pools.active(poolId);
-    if (compartmentId !== undefined && poolId === undefined)
-      return this.pools.defaultOf(compartmentId, draft);
-    throw new StreamingError('invalid', 'Exactly one of compartmentId and streamPoolId must be given');
+  #seenFrom(pool: Pool, stream: Stream | undefined): Stream | undefined {
+    if (!stream || stream.poolId === pool.id) return stream;
+    const harness = this.catalog.table('harnesses').get(stream.poolId);
+    return harness?.compartmentId === pool.compartmentId ? stream : undefined;
+  }
+
+  #poolFor(place: Place, draft: Draft): Pool {
+    const { poolId, compartmentId = '' } = checked(place);
+    return poolId === undefined ? this.pools.defaultOf(compartmentId, draft) : this.pools.ready(poolId);
   }
 
   #placeIn(pool: Pool, stream: Stream): Pick<Stream, 'poolId' | 'compartmentId'> {
-    if (pool.id !== stream.poolId) this.checkNameIsFreeIn(pool.id, stream.name);
+    this.checkNameIsFree(pool.id, stream.name, stream.id);
     return { poolId: pool.id, compartmentId: pool.compartmentId };
   }
+}
+
+function checked(place: Place): Place {
+  const given = [place.poolId, place.compartmentId].filter((id) => id !== undefined);
+  if (given.length === 0) throw new MissingField('compartmentId or streamPoolId');
+  if (given.length > 1)
+    throw new StreamingError('invalid', 'compartmentId and streamPoolId cannot both be given');
+  return place;
 }
 
 /** Its settings make it behave exactly as on OCI. */
