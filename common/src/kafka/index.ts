@@ -1,5 +1,6 @@
 export { type Bounds, KafkaAdmin, type TopicFacts } from './admin.ts';
 export { type KafkaClient, kafkaConnection, loadKafkaClient } from './client.ts';
 export { connectConsumer, connectProducer } from './connect.ts';
-export { closeKafkaConnections, type KafkaConnection, type KafkaContext } from './connection.ts';
+export { type Call, closeKafkaConnections, type KafkaConnection, type KafkaContext } from './connection.ts';
 export { KafkaError, missingTopic } from './error.ts';
+export { logsInToStreamPool } from './login.ts';

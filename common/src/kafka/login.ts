@@ -11,6 +11,11 @@ export function isLoginRefused({ message }: { message: string }): boolean {
   );
 }
 
+/** Whether the broker is OCI Streaming, or stands in for it, so that OCI's limits apply. */
+export function logsInToStreamPool({ KAFKA_USERNAME = '' }: Settings): boolean {
+  return KAFKA_USERNAME.includes('ocid1.streampool.');
+}
+
 /** OCI answers every mistake with "Authentication failed", so this says what to look at. */
 export function explainRefusedLogin({ KAFKA_USERNAME = '' }: Settings): string {
   return (
