@@ -11,7 +11,7 @@ import { type RequestHeader, readRequest, requestHeader, writeResponse } from '.
 import { MalformedRequestError, Reader } from './wire/reader.ts';
 
 const MAX_PIPELINED_REQUESTS = 1000;
-const MAX_PIPELINED_BYTES = 8 * 1024 * 1024;
+const MAX_PIPELINED_BYTES = 16 * 1024 * 1024;
 
 /** Answers a connection's requests in order, until it closes or sends something that has no answer. */
 export async function serve(session: Session): Promise<void> {

@@ -10,6 +10,8 @@ import type { SegmentSummary } from './segments/segment.ts';
 export const CHECKPOINT_FILE = 'checkpoint';
 /** About the most that recovery has to read of one log. */
 const INTERVAL_BYTES = 4 * 1024 * 1024;
+/** A checkpoint costs two syncs, which a log that keeps the disk busy can spare less often. */
+const BUSY_INTERVAL_BYTES = 4 * INTERVAL_BYTES;
 
 /** A log's synced state at one moment. Recovery reads only what was written after it. */
 export interface Checkpoint {
@@ -41,8 +43,10 @@ export class CheckpointWriter {
   }
 
   noteWritten(sizeBytes: number): void {
+    // Only appends that had to wait for the disk make a write this large.
+    const isBusy = sizeBytes >= INTERVAL_BYTES / 2;
     this.#newBytes += sizeBytes;
-    if (this.#newBytes >= INTERVAL_BYTES) this.saveInBackground();
+    if (this.#newBytes >= (isBusy ? BUSY_INTERVAL_BYTES : INTERVAL_BYTES)) this.saveInBackground();
   }
 
   save(): Promise<void> {

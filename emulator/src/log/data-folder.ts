@@ -4,21 +4,24 @@ import { withoutRepeats } from '../repeats.ts';
 import { type Place, readText, replaceText } from './disk/disk.ts';
 import { StorageError } from './errors.ts';
 import { format, isFormatted, LOCK_FILE } from './format.ts';
-import { Ledger } from './ledger.ts';
+import { type FreesSpace, Ledger } from './ledger.ts';
 import { Log } from './log.ts';
+import { Reserve } from './reserve.ts';
 
 const LOGS = 'logs';
 const LEDGERS = 'ledgers';
+const RESERVE_FILE = 'reserve';
 const NAME = /^[a-z0-9-]+$/;
 /** Each holds a file or two and a read buffer while it opens or closes. */
 const MAX_LOGS_AT_ONCE = 8;
 
 /** Everything that one emulator stores, locked against any other. */
 export class DataFolder {
+  readonly reserve: Reserve;
   readonly #place: Place;
   readonly #unlock: () => Promise<void>;
   readonly #logs = new Map<string, Promise<Log>>();
-  readonly #ledgers = new Map<string, Promise<Ledger<unknown>>>();
+  readonly #ledgers = new Map<string, Promise<{ close(): Promise<void> }>>();
   readonly #inLogTurn = pLimit(MAX_LOGS_AT_ONCE);
   readonly #inFolderTurn = pLimit(1);
   #closing: Promise<void> | undefined;
@@ -41,13 +44,13 @@ export class DataFolder {
       await disk.syncFolder(path);
       return new DataFolder(place, unlock);
     } catch (error) {
-      await disk.release(path);
       await unlock?.();
       throw error;
     }
   }
 
   private constructor(place: Place, unlock: () => Promise<void>) {
+    this.reserve = new Reserve(place.disk, join(place.path, RESERVE_FILE));
     this.#place = place;
     this.#unlock = unlock;
   }
@@ -58,9 +61,14 @@ export class DataFolder {
     return openOnce(this.#logs, name, () => this.#inLogTurn(() => Log.open(place)));
   }
 
-  async openLedger<Tables>(name: string): Promise<Ledger<Tables>> {
+  /** A write with a change that `freesSpace` is lent the reserve if the disk is full. */
+  async openLedger<Tables>(name: string, freesSpace?: FreesSpace<Tables>): Promise<Ledger<Tables>> {
     const place = this.#placeOf(LEDGERS, name);
-    return openOnce(this.#ledgers, name, () => Ledger.open(place)) as Promise<Ledger<Tables>>;
+    const open = () =>
+      freesSpace
+        ? Ledger.open({ ...place, guard: undefined }, { reserve: this.reserve, freesSpace })
+        : Ledger.open<Tables>(place);
+    return openOnce(this.#ledgers as Map<string, Promise<Ledger<Tables>>>, name, open);
   }
 
   /**
@@ -96,7 +104,7 @@ export class DataFolder {
       const opened = await Promise.allSettled([...this.#ledgers.values(), ...this.#logs.values()]);
       const stores = opened.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
       await Promise.all(stores.map((store) => this.#inLogTurn(() => store.close())));
-      await this.#place.disk.release(this.#place.path);
+      await this.reserve.close();
       await this.#unlock();
     });
     return this.#closing;
@@ -105,7 +113,7 @@ export class DataFolder {
   #placeOf(kind: string, name: string): Place {
     if (this.#closing) throw new StorageError(`${this.#place.path} has been closed`);
     if (!NAME.test(name)) throw new RangeError(`${JSON.stringify(name)} cannot name a log`);
-    return { ...this.#place, path: join(this.#place.path, kind, name) };
+    return { ...this.#place, guard: this.reserve, path: join(this.#place.path, kind, name) };
   }
 }
 

@@ -3,6 +3,11 @@ export class StorageError extends Error {
   override name = 'StorageError';
 }
 
+export function isDiskFull(error: unknown): boolean {
+  const code = error instanceof StorageError && (error.cause as NodeJS.ErrnoException | undefined)?.code;
+  return code === 'ENOSPC' || code === 'EDQUOT';
+}
+
 /** Stored bytes are not the ones that were written. The file is left as it is. */
 export class DamageError extends StorageError {
   override name = 'DamageError';

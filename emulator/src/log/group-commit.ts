@@ -6,19 +6,24 @@ const MAX_WAITING_BYTES = 256 * 1024 * 1024;
 interface Waiting<Write, Result> {
   write: Write;
   sizeBytes: number;
-  resolve(result: Result): void;
+  resolve(result: Result | Promise<Result>): void;
   reject(error: unknown): void;
 }
 
+type Commit<Write, Result> = (writes: Write[]) => Promise<(Result | Promise<Result>)[]>;
+
 /** Gathers the writes that arrive while the disk is busy, so that they share the next sync. */
 export class GroupCommit<Write, Result> {
-  readonly #commit: (writes: Write[]) => Promise<Result[]>;
+  readonly #commit: Commit<Write, Result>;
   readonly #waiting: Waiting<Write, Result>[] = [];
   #waitingBytes = 0;
   #draining: Promise<void> | undefined;
 
-  /** `commit` stores one or more of the first writes and returns a result for each, or stores none and throws. */
-  constructor(commit: (writes: Write[]) => Promise<Result[]>) {
+  /**
+   * `commit` takes one or more of the first writes and returns a result for each, or stores none and throws. By
+   * returning promises it lets the next group begin.
+   */
+  constructor(commit: Commit<Write, Result>) {
     this.#commit = commit;
   }
 

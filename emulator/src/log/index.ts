@@ -11,5 +11,7 @@ export { type Change, Ledger } from './ledger.ts';
 export { Log } from './log.ts';
 export { inPieces } from './pieces.ts';
 export type { RecentBatch } from './producers.ts';
+export type { Reserve } from './reserve.ts';
 export type { AppendOptions } from './segments/append.ts';
 export type { StoredBatch } from './segments/segment.ts';
+export { countLeading } from './segments/sparse-index.ts';

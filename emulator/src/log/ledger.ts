@@ -6,32 +6,45 @@ import type { Place } from './disk/disk.ts';
 import { DamageError, messageOf, StorageError } from './errors.ts';
 import { GroupCommit } from './group-commit.ts';
 import { Log } from './log.ts';
+import { inPieces } from './pieces.ts';
+import type { Reserve } from './reserve.ts';
 
 /** Sets a key, or deletes it if the value is `undefined`. */
 export type Change<Tables> = {
   [Name in keyof Tables]: { table: Name; key: string; value: Tables[Name] | undefined };
 }[keyof Tables];
 
+export type FreesSpace<Tables> = (change: Change<Tables>, ledger: Ledger<Tables>) => boolean;
+
+interface Lending<Tables> {
+  reserve: Reserve;
+  freesSpace: FreesSpace<Tables>;
+}
+
 /** A change as it is stored. A record's value is a JSON array of them. */
 type Row = [table: string, key: string, value?: unknown];
 
 /** The key of a snapshot's first record, which empties every table. */
 const SNAPSHOT_KEY = Buffer.from('snapshot');
-const ROWS_PER_SNAPSHOT_BATCH = 2000;
 const MIN_BYTES_BETWEEN_SNAPSHOTS = 1024 * 1024;
 const REPLAY_BYTES = 1024 * 1024;
+const NO_ROWS: ReadonlyMap<string, never> = new Map<string, never>();
 
 /** Durable maps of JSON values: a log of changes, cut back by a snapshot whenever it has doubled. */
 export class Ledger<Tables> {
   readonly #place: Place;
   readonly #log: Log;
+  readonly #lending: Lending<Tables> | undefined;
   readonly #tables = new Map<string, Map<string, unknown>>();
   readonly #writes = new GroupCommit<string, void>((writes) => this.#commit(writes));
+  /** What a snapshot would have taken when that was last measured or estimated. */
   #snapshotBytes = 0;
+  /** In the files, live or not. */
+  #storedRows = 0;
   #isClosed = false;
 
-  static async open<Tables>(place: Place): Promise<Ledger<Tables>> {
-    const ledger = new Ledger<Tables>(place, await Log.open(place));
+  static async open<Tables>(place: Place, lending?: Lending<Tables>): Promise<Ledger<Tables>> {
+    const ledger = new Ledger<Tables>(place, await Log.open(place), lending);
     await ledger.#replay().catch(async (error) => {
       await ledger.close();
       throw error;
@@ -39,29 +52,55 @@ export class Ledger<Tables> {
     return ledger;
   }
 
-  private constructor(place: Place, log: Log) {
+  private constructor(place: Place, log: Log, lending?: Lending<Tables>) {
+    this.#lending = lending;
     this.#place = place;
     this.#log = log;
   }
 
-  /** A live view, in order of insertion. */
-  table<Name extends keyof Tables>(name: Name): ReadonlyMap<string, Tables[Name]> {
-    return this.#table(String(name)) as Map<string, Tables[Name]>;
+  get sizeBytes(): number {
+    return this.#log.sizeBytes;
   }
 
-  /** The tables that hold a row. */
-  tableNames(): string[] {
-    return [...this.#tables].flatMap(([name, table]) => (table.size > 0 ? [name] : []));
+  /** In order of insertion. Ask again after a write: a table exists only while it has rows. */
+  table<Name extends keyof Tables>(name: Name): ReadonlyMap<string, Tables[Name]> {
+    return (this.#tables.get(String(name)) as Map<string, Tables[Name]> | undefined) ?? NO_ROWS;
   }
 
   /** Makes all of the changes or none, in call order. They show in the tables once they are synced. */
   async write(changes: Change<Tables>[]): Promise<void> {
     if (this.#isClosed) throw new StorageError(`${this.#place.path} has been closed`);
     if (changes.length === 0) return;
-    const json = JSON.stringify(
-      changes.map(({ table, key, value }) => (value === undefined ? [table, key] : [table, key, value])),
-    );
-    await this.#writes.add(json, json.length);
+    const json = JSON.stringify(changes.map(rowOf));
+    const store = () => this.#writes.add(json, json.length);
+    const lending = this.#lending;
+    if (lending && changes.some((change) => lending.freesSpace(change, this)))
+      await lending.reserve.lendIfFull(store);
+    else await store();
+  }
+
+  /** Deletes the rows that are due, however many, a piece at a time. A failure may leave some of them. */
+  async deleteRows<Name extends keyof Tables>(
+    table: Name,
+    isDue: (value: Tables[Name], key: string) => boolean = () => true,
+  ): Promise<void> {
+    for (const rows of inPieces(this.table(table), ([key]) => key.length)) {
+      const due = rows.filter(([key, value]) => isDue(value, key) && this.table(table).get(key) === value);
+      if (due.length === 0) await setImmediate();
+      else await this.write(due.map(([key]) => ({ table, key, value: undefined })));
+    }
+  }
+
+  /**
+   * Drops whole tables without a write, so it works on a full disk. They are back after a restart unless a snapshot
+   * came first, so this is for tables whose owner is known to be gone.
+   */
+  async forgetTables(isGone: (name: string) => boolean): Promise<void> {
+    const count = this.#tables.size;
+    for (const name of this.#tables.keys()) if (isGone(name)) this.#tables.delete(name);
+    if (this.#tables.size === count) return;
+    this.#snapshotBytes = Math.min(this.#snapshotBytes, this.#estimateSnapshotBytes());
+    if (this.#isSnapshotDue && !this.#isClosed) await this.#writes.add('[]', 0);
   }
 
   async close(): Promise<void> {
@@ -70,8 +109,12 @@ export class Ledger<Tables> {
     await this.#log.close();
   }
 
+  get #isSnapshotDue(): boolean {
+    return this.#log.sizeBytes > 2 * this.#snapshotBytes + MIN_BYTES_BETWEEN_SNAPSHOTS;
+  }
+
   async #commit(writes: string[]): Promise<undefined[]> {
-    if (this.#log.sizeBytes > 2 * this.#snapshotBytes + MIN_BYTES_BETWEEN_SNAPSHOTS) await this.#snapshot();
+    if (this.#isSnapshotDue) await this.#snapshot();
     const records = writes.map((json) => ({ key: null, value: Buffer.from(json) }));
     await this.#log.append([encodeBatch(records, 0)], { appendedAtMs: 0, maxSegmentOffsets: Infinity });
     // Parsed back, so that the tables hold exactly what a restart would find.
@@ -80,15 +123,10 @@ export class Ledger<Tables> {
 
   /** The tables stand still meanwhile, because writes wait their turn. */
   async #snapshot(): Promise<void> {
-    const batches: Batch[] = [];
-    for (const rows of this.#rowsInChunks()) {
-      const key = batches.length === 0 ? SNAPSHOT_KEY : null;
-      batches.push(encodeBatch([{ key, value: Buffer.from(JSON.stringify(rows)) }], 0));
-      await setImmediate();
-    }
     try {
       // In a segment of its own, so that all the older files can go.
-      const keepFromOffset = await this.#log.append(batches, { appendedAtMs: 0, maxSegmentOffsets: 1 });
+      const keepFromOffset = await this.#log.appendSegment(this.#snapshotBatches(), 0);
+      this.#storedRows = this.#liveRows();
       await this.#log.expire({ appendedUpToMs: 0, keepFromOffset });
     } catch (error) {
       this.#place.warn(`${messageOf(error)}. Nothing is lost, and the snapshot will be tried again later`);
@@ -96,21 +134,24 @@ export class Ledger<Tables> {
     this.#snapshotBytes = this.#log.sizeBytes;
   }
 
-  *#rowsInChunks(): Generator<Row[]> {
-    let rows: Row[] = [];
-    for (const [name, table] of this.#tables) {
-      for (const [key, value] of table) {
-        if (rows.push([name, key, value]) < ROWS_PER_SNAPSHOT_BATCH) continue;
-        yield rows;
-        rows = [];
-      }
+  async *#snapshotBatches(): AsyncGenerator<Batch> {
+    const batchOf = (key: Buffer | null, rows: string[]) =>
+      encodeBatch([{ key, value: Buffer.from(`[${rows}]`) }], 0);
+    yield batchOf(SNAPSHOT_KEY, []);
+    for (const rows of inPieces(this.#rowsAsJson(), (json) => json.length)) {
+      yield batchOf(null, rows);
+      await setImmediate();
     }
-    yield rows;
+  }
+
+  *#rowsAsJson(): Generator<string> {
+    for (const [name, table] of this.#tables) {
+      for (const [key, value] of table) yield JSON.stringify([name, key, value]);
+    }
   }
 
   async #replay(): Promise<void> {
     let isWhole = this.#log.startOffset === 0;
-    let rowCount = 0;
     for (let offset = this.#log.startOffset; offset < this.#log.endOffset; ) {
       for (const { bytes, lastOffset } of await this.#log.read(offset, REPLAY_BYTES)) {
         for (const { key, value } of decodeBatch(bytes)) {
@@ -118,29 +159,37 @@ export class Ledger<Tables> {
             this.#tables.clear();
             isWhole = true;
           }
-          const rows: Row[] = JSON.parse(String(value));
-          this.#apply(rows);
-          rowCount += rows.length;
+          this.#apply(JSON.parse(String(value)));
         }
         offset = lastOffset + 1;
       }
     }
     if (!isWhole) throw new DamageError(this.#place.path, 'the file with its snapshot is missing');
-    // An estimate of what a snapshot would take: the share of the stored rows that are still live.
-    const liveCount = [...this.#tables.values()].reduce((sum, table) => sum + table.size, 0);
-    this.#snapshotBytes = (this.#log.sizeBytes * liveCount) / Math.max(1, rowCount);
+    this.#snapshotBytes = this.#estimateSnapshotBytes();
+  }
+
+  #estimateSnapshotBytes(): number {
+    return (this.#log.sizeBytes * this.#liveRows()) / Math.max(1, this.#storedRows);
+  }
+
+  #liveRows(): number {
+    let count = 0;
+    for (const table of this.#tables.values()) count += table.size;
+    return count;
   }
 
   #apply(rows: Row[]): undefined {
+    this.#storedRows += rows.length;
     for (const [name, key, value] of rows) {
-      if (value === undefined) this.#table(name).delete(key);
-      else this.#table(name).set(key, value);
+      const table = this.#tables.get(name);
+      if (value === undefined) {
+        if (table?.delete(key) && table.size === 0) this.#tables.delete(name);
+      } else if (table) table.set(key, value);
+      else this.#tables.set(name, new Map([[key, value]]));
     }
   }
+}
 
-  #table(name: string): Map<string, unknown> {
-    const table = this.#tables.get(name) ?? new Map<string, unknown>();
-    this.#tables.set(name, table);
-    return table;
-  }
+function rowOf<Tables>({ table, key, value }: Change<Tables>): Row {
+  return value === undefined ? [String(table), key] : [String(table), key, value];
 }

@@ -6,7 +6,9 @@ import { DamageError, messageOf, StorageError } from './errors.ts';
 import { GroupCommit } from './group-commit.ts';
 import { type Producers, type RecentBatch, rememberProducer } from './producers.ts';
 import { recover } from './recovery.ts';
-import { type Append, type AppendOptions, isFull, layOut } from './segments/append.ts';
+import type { Append, AppendOptions } from './segments/append.ts';
+import { Appender } from './segments/appender.ts';
+import type { Entry } from './segments/envelope.ts';
 import { type Expiry, startAfter } from './segments/retention.ts';
 import type { StoredBatch } from './segments/segment.ts';
 import type { SegmentList } from './segments/segment-list.ts';
@@ -17,10 +19,16 @@ export class Log {
   readonly #place: Place;
   readonly #segments: SegmentList;
   readonly #producers: Producers;
+  readonly #appender: Appender;
   readonly #checkpoints: CheckpointWriter;
   /** Appends and expiry both change the list of segments, so they take turns. */
   readonly #inTurn = pLimit(1);
-  readonly #appends = new GroupCommit<Append, number>((appends) => this.#inTurn(() => this.#write(appends)));
+  readonly #appends = new GroupCommit<Append, number>((appends) =>
+    this.#inTurn(() => {
+      if (this.#state === 'removed') this.#assertOpen();
+      return this.#appender.write(appends);
+    }),
+  );
   /** At the edge of retention every read brings one, so they share a checkpoint as appends share a sync. */
   readonly #expiries = new GroupCommit<Expiry, void>(async (expiries) => {
     await this.#expire(expiries);
@@ -40,6 +48,7 @@ export class Log {
     this.#place = place;
     this.#segments = segments;
     this.#producers = producers;
+    this.#appender = new Appender(segments, (entries) => this.#noteSynced(entries));
     this.#checkpoints = new CheckpointWriter(place, () => ({
       start: segments.start,
       segments: segments.all.map(({ summary }) => summary),
@@ -70,7 +79,7 @@ export class Log {
   }
 
   get newestAppendedAtMs(): number | undefined {
-    return this.#segments.all.findLast(({ summary }) => summary.sizeBytes > 0)?.summary.lastAppendedAtMs;
+    return this.#segments.newestAppendedAtMs;
   }
 
   /** The last five synced batches of an idempotent producer's latest epoch, oldest first. */
@@ -84,6 +93,12 @@ export class Log {
     if (batches.length === 0) throw new RangeError('An append needs at least one batch');
     const sizeBytes = batches.reduce((sum, { bytes }) => sum + bytes.length, 0);
     return this.#appends.add({ ...options, batches }, sizeBytes);
+  }
+
+  /** One append that is too large to hold in memory. It starts a segment, and holds up all other appends. */
+  async appendSegment(batches: AsyncIterable<Batch>, appendedAtMs: number): Promise<number> {
+    this.#assertOpen();
+    return this.#inTurn(() => this.#appender.writeSegment(batches, appendedAtMs));
   }
 
   /** Whole batches, from the one that holds `offset` or the next after a gap. The first may pass `maxBytes`. */
@@ -132,28 +147,23 @@ export class Log {
   async #stop(state: 'closed' | 'removed'): Promise<void> {
     this.#state = state;
     await Promise.all([this.#appends.settled(), this.#expiries.settled()]);
+    await this.#inTurn(() => this.#appender.settled());
     await this.#checkpoints.settled();
   }
 
-  async #write(appends: Append[]): Promise<number[]> {
-    if (this.#state === 'removed') this.#assertOpen();
-    const [first] = appends;
-    const last = this.#segments.all.at(-1);
-    const segment = last && first && !isFull(last.summary, first) ? last : await this.#segments.roll();
-    const { sizeBytes } = segment.summary;
-    const { buffers, entries, firstOffsets } = layOut(segment.summary, appends, this.newestAppendedAtMs);
-    await this.#segments.use(segment).write(buffers);
+  #noteSynced(entries: Entry[]): void {
+    let sizeBytes = 0;
     for (const entry of entries) {
-      segment.admit(entry);
       rememberProducer(this.#producers, entry);
+      sizeBytes += entry.endPosition - entry.position;
     }
-    this.#checkpoints.noteWritten(segment.summary.sizeBytes - sizeBytes);
-    return firstOffsets;
+    this.#checkpoints.noteWritten(sizeBytes);
   }
 
   async #expire(expiries: Expiry[]): Promise<void> {
     const { startOffset } = this;
     await this.#inTurn(async () => {
+      await this.#appender.settled();
       let { all, start } = this.#segments;
       for (const expiry of expiries) start = await startAfter(all, start, expiry);
       if (start.offset > startOffset) await this.#segments.moveStart(start);

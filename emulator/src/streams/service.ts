@@ -4,8 +4,9 @@ import type { Draft } from './catalog/catalog.ts';
 import { ensureFixture, ensureStream, type StreamSpec } from './catalog/fixtures.ts';
 import { DEFAULT_COMPARTMENT_ID, type Stream } from './catalog/resources.ts';
 import { Settings } from './extensions/settings.ts';
+import { forEachInSlices } from './in-slices.ts';
 import { assembleParts, type Parts, type PartsOptions } from './parts.ts';
-import { tidyStream, upkeep } from './upkeep.ts';
+import { STREAMS_AT_ONCE, Upkeep } from './upkeep.ts';
 
 const UPKEEP_EVERY_MS = 5000;
 
@@ -22,6 +23,8 @@ export interface Service extends Omit<Parts, 'ledgers' | 'buckets' | 'idempotent
   /** Signs cursors. It lasts over a restart, and changes on a reset. */
   cursorKey(): Buffer;
   ensureStream(spec: StreamSpec): Promise<Stream>;
+  /** Tries a write, and says why the data folder takes none, if so. */
+  storageFailure(): Promise<string | undefined>;
   /** Resolves once expiry and retention have been applied. */
   advanceClock(advanceMs: number): Promise<void>;
   reset(): Promise<void>;
@@ -32,15 +35,18 @@ export interface Service extends Omit<Parts, 'ledgers' | 'buckets' | 'idempotent
 export async function openService(options: ServiceOptions): Promise<Service> {
   const parts = await assembleParts(options);
   const { catalog, clock, events, partitions } = parts;
+  const { reserve } = options.folder;
+  const upkeep = new Upkeep(parts, reserve);
   const createFixtures = async () => {
     for (const spec of options.fixtures ?? []) await ensureFixture(parts, spec);
   };
 
-  for (const stream of catalog.activeStreams()) {
+  const openStream = async (stream: Stream) => {
     await partitions.open(stream);
     // A full disk must not stop the start. A retry of such a put looks for itself.
     await parts.idempotentPuts.recover(stream).catch((error: Error) => parts.logger.warn(error.message));
-  }
+  };
+  await forEachInSlices(catalog.activeStreams(), openStream, STREAMS_AT_ONCE);
   if (!catalog.table('secrets').has('cursor')) await catalog.change((draft) => draftFirstRows(parts, draft));
   await createFixtures();
 
@@ -50,14 +56,15 @@ export async function openService(options: ServiceOptions): Promise<Service> {
 
   const service: Service = {
     ...parts,
-    settings: new Settings(catalog, parts.streams, partitions, (stream) => tidyStream(parts, stream)),
+    settings: new Settings(catalog, parts.streams, partitions, (stream) => upkeep.tidy(stream)),
     cursorKey: () => Buffer.from(catalog.table('secrets').get('cursor') ?? '', 'hex'),
     ensureStream: (spec) => ensureStream(parts, spec),
+    storageFailure: () => reserve.failure(),
 
     advanceClock: (advanceMs) =>
       inTurn(async () => {
         await clock.advance(advanceMs);
-        await upkeep(parts);
+        await upkeep.run();
       }),
 
     reset: () =>
@@ -79,8 +86,8 @@ export async function openService(options: ServiceOptions): Promise<Service> {
         parts.faults.clear();
         parts.buckets.clear();
         events.emit('reset');
-        await createFixtures();
-        await upkeep(parts);
+        await reserve.lendIfFull(createFixtures);
+        await upkeep.run();
         await options.prepare?.(service);
       }),
 
@@ -91,10 +98,10 @@ export async function openService(options: ServiceOptions): Promise<Service> {
     },
   };
 
-  await upkeep(parts);
+  await upkeep.run();
   await options.prepare?.(service);
   const timer = setTimeout(async () => {
-    await inTurn(() => upkeep(parts));
+    await inTurn(() => upkeep.run());
     if (!isClosed) timer.refresh();
   }, UPKEEP_EVERY_MS).unref();
   return service;

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { describe, expect, test, vi } from 'vitest';
 import type { FakeDisk } from '../log/support/fake-disk.ts';
 import { batchOf, NOW, openLedger, openLog, recordsOf } from '../log/support/logs.ts';
@@ -70,6 +71,53 @@ describe.each(Object.keys(FAILURES) as (keyof typeof FAILURES)[])('when %s, at a
       }
     });
     expect(callCount).toBeGreaterThan(80);
+  });
+
+  test('a log that writes while it syncs keeps all that it acknowledged, with no hole and no failed write', async () => {
+    let overlaps = 0;
+    await atEveryCall(failure, async (disk) => {
+      let syncs = 0;
+      disk.before = async (name, path) => {
+        if (name === 'write' && path.endsWith('.segment') && syncs > 0) overlaps++;
+        if (name !== 'sync') return;
+        syncs++;
+        for (let turn = 0; turn < 3; turn++) await setImmediate();
+        syncs--;
+      };
+      const told = [];
+      const session = async () => {
+        const { folder, log } = await openLog(disk);
+        const append = async (id: string) => {
+          const offset = await log.append([batchOf([id.padEnd(270_000)])], { ...NOW, maxSegmentOffsets: 4 });
+          told.push(`${offset}:${id}`);
+        };
+        const appends = [];
+        for (const id of 'abcdef') {
+          appends.push(succeeds(append(id)));
+          // Until the log has taken it up, so that the next one is a write of its own.
+          for (let turn = 0; turn < (appends.length % 4 === 1 ? 7 : 2); turn++) await setImmediate();
+        }
+        await Promise.all(appends);
+        await folder.close();
+      };
+      const crashes = [];
+      const hold = disk.before;
+      disk.before = (name, path) => {
+        if (name === 'sync' && disk.callCount % 5 === 0) crashes.push([disk.afterPowerCut(), [...told]]);
+        return hold(name, path);
+      };
+      await succeeds(session());
+      const last = disk.afterPowerCut();
+      for (const [crashed, promised] of [...crashes, [last, told]]) {
+        const { log, warnings } = await openLog(crashed);
+        const found = (await recordsOf(log)).map(({ offset, value }) => `${offset}:${value[0]}`);
+        expect(found.slice(0, promised.length)).toEqual(promised);
+        expect(found).toHaveLength(log.endOffset);
+        if (crashed === last && failure === 'one call fails') expect(found).toEqual(told);
+        expect(warnings.filter((warning) => warning.includes('damaged'))).toEqual([]);
+      }
+    });
+    expect(overlaps).toBeGreaterThan(20);
   });
 
   test('a ledger keeps all that it acknowledged, and half of no write, through a snapshot', async () => {

@@ -1,27 +1,14 @@
-import { pino } from 'pino';
 import { expect, test, vi } from 'vitest';
-import { DataFolder, StorageError } from '../../src/log/index.ts';
-import { isActive, openService, parseStreamSpec, type Service } from '../../src/streams/index.ts';
+import { StorageError } from '../../src/log/index.ts';
+import { isActive, parseStreamSpec, type Service } from '../../src/streams/index.ts';
 import { FakeDisk } from '../log/support/fake-disk.ts';
-import { atEveryCall, FAILURES, succeeds } from './failures.ts';
+import { atEveryCall, FAILURES, serviceOn, succeeds } from './failures.ts';
 
 // Hundreds of trials to a test.
 vi.setConfig({ testTimeout: 300_000 });
 
 const HOUR_MS = 3_600_000;
 const EVERYTHING = { limit: 1000, maxBytes: 1e6 };
-
-async function serviceOn(disk: FakeDisk) {
-  const folder = await DataFolder.open({ path: '/data', disk, warn: () => {} });
-  const logger = pino({ level: 'silent' });
-  const service = await openService({
-    folder,
-    profile: 'open',
-    logger,
-    realNowMs: () => Date.UTC(2026, 0, 1),
-  });
-  return { service, close: () => service.close().then(() => folder.close()) };
-}
 
 const messagesOf = (name: string) =>
   [0, 1, 2].map((n) => ({ key: null, value: Buffer.from(`${name}/${n}`) }));

@@ -1,4 +1,6 @@
-import { StorageError } from '../../src/log/index.ts';
+import { pino } from 'pino';
+import { DataFolder, StorageError } from '../../src/log/index.ts';
+import { openService } from '../../src/streams/index.ts';
 import { FakeDisk } from '../log/support/fake-disk.ts';
 
 /** Which calls fail, given the number of the first. */
@@ -30,4 +32,13 @@ export async function succeeds(step: Promise<unknown>) {
     if (error instanceof StorageError) return false;
     throw error;
   }
+}
+
+/** The streams layer on a fake disk. Real time stands still. */
+export async function serviceOn(disk: FakeDisk, options = {}) {
+  const folder = await DataFolder.open({ path: '/data', disk, warn: () => {} });
+  const logger = pino({ level: 'silent' });
+  const realNowMs = () => Date.UTC(2026, 0, 1);
+  const service = await openService({ folder, profile: 'open', logger, realNowMs, ...options });
+  return { service, close: () => service.close().then(() => folder.close()) };
 }

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
-import { mkdir, readdir, readFile, readlink, stat, writeFile } from 'node:fs/promises';
+import { existsSync, readdirSync, readlinkSync } from 'node:fs';
+import { mkdir, readdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { temporaryFolder } from '../../../testing/folder.ts';
@@ -100,24 +100,29 @@ test('a log has no files until it is written, and none once it is removed', asyn
 });
 
 test.runIf(existsSync('/proc/self/fd'))(
-  '600 busy logs keep 256 files open, and none after closing',
+  '600 busy logs have 16 files open at most, and none when idle',
   async () => {
     const path = temporaryFolder();
-    const openCount = async () => {
-      const descriptors = await readdir('/proc/self/fd');
-      const targets = await Promise.all(
-        descriptors.map((fd) => readlink(`/proc/self/fd/${fd}`).catch(() => '')),
-      );
-      return targets.filter((target) => target.startsWith(join(path, 'logs'))).length;
-    };
+    const openCount = () =>
+      readdirSync('/proc/self/fd').filter((fd) => {
+        try {
+          return readlinkSync(`/proc/self/fd/${fd}`).startsWith(join(path, 'logs'));
+        } catch {
+          return false;
+        }
+      }).length;
     const { folder } = await openFolder(unsyncedDisk, path);
     const logs = await Promise.all(Array.from({ length: 600 }, (_, index) => folder.openLog(`log-${index}`)));
+    const counts = [];
+    const timer = setInterval(() => counts.push(openCount()), 5);
+    onTestFinished(() => clearInterval(timer));
     await Promise.all(logs.map((log, index) => log.append([batchOf([`value ${index}`])], NOW)));
     expect(await Promise.all(logs.map((log) => valuesOf(log)))).toEqual(
       logs.map((_, index) => [`value ${index}`]),
     );
-    expect(await openCount()).toBe(256);
+    expect(Math.max(...counts)).toBeGreaterThan(0);
+    expect(Math.max(...counts)).toBeLessThanOrEqual(16);
+    expect(openCount()).toBe(0);
     await folder.close();
-    expect(await openCount()).toBe(0);
   },
 );

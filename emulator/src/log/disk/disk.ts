@@ -22,14 +22,14 @@ export interface Disk {
   list(path: string): Promise<string[]>;
   /** Returns the way to unlock, or nothing if the lock is taken. It ends with its process. */
   lock(path: string): Promise<(() => Promise<void>) | undefined>;
-  /** Closes whatever is open under a folder. */
-  release(path: string): Promise<void>;
 }
 
 /** A folder on a disk, and where to report trouble that no caller is waiting to hear of. */
 export interface Place {
   path: string;
   disk: Disk;
+  /** What segments are written through, if not straight to the disk. */
+  guard?: Pick<Disk, 'write'>;
   warn(message: string): void;
 }
 

@@ -1,48 +1,50 @@
-import { readSync, writevSync } from 'node:fs';
-import { type FileHandle, mkdir, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import fs from 'node:fs';
+import { mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
+import { promisify } from 'node:util';
+import pLimit from 'p-limit';
 import { messageOf, StorageError } from '../errors.ts';
 import { onFirstUse } from '../on-first-use.ts';
 import type { Disk } from './disk.ts';
-import { OpenFiles } from './open-files.ts';
 
 const locks = onFirstUse<{ tryLock(descriptor: number): boolean }>('fs-native-extensions');
-const files = new OpenFiles();
+const read = promisify(fs.read);
+const writev = promisify(fs.writev);
+const fdatasync = promisify(fs.fdatasync);
+const fsync = promisify(fs.fsync);
 /** Copying this much to or from the page cache is quicker than handing the job to another thread. */
 const SMALL_BYTES = 64 * 1024;
+/** A file is open only during a call, so this is all the descriptors that any number of logs take. */
+const inTurn = pLimit(16);
 
 export const realDisk: Disk = {
   read: (path, position, length) =>
     attempt('read', path, async () => {
-      const bytes = await files
-        .use(path, (file) => readAll(file, position, length))
-        .catch(ignoring('ENOENT'));
-      return bytes ?? Buffer.alloc(0);
+      try {
+        if (length <= SMALL_BYTES) return readSmall(path, position, length);
+        return await withFile(path, 'r', (file) => readAll(file, position, length));
+      } catch (error) {
+        return ignoring('ENOENT')(error as Error) ?? Buffer.alloc(0);
+      }
     }),
 
   write: (path, position, buffers) =>
-    attempt('write', path, () => files.use(path, (file) => writeAll(file, position, buffers))),
+    attempt('write', path, () => withFile(path, 'r+', (file) => writeAll(file, position, buffers))),
 
   resize: (path, sizeBytes) =>
-    attempt('write', path, async () => {
-      await writeFile(path, '', { flag: 'a', mode: 0o600 });
-      await files.use(path, (file) => file.truncate(sizeBytes));
-    }),
+    attempt('write', path, () =>
+      inTurn(async () => {
+        const file = await open(path, fs.constants.O_RDWR | fs.constants.O_CREAT, 0o600);
+        await file.truncate(sizeBytes).finally(() => file.close());
+      }),
+    ),
 
-  sync: (path) => attempt('sync', path, () => files.use(path, (file) => file.datasync())),
+  sync: (path) => attempt('sync', path, () => withFile(path, 'r+', fdatasync)),
 
   sizeOf: (path) => attempt('read', path, async () => (await stat(path).catch(ignoring('ENOENT')))?.size),
 
-  rename: (from, to) =>
-    attempt('write', to, async () => {
-      await Promise.all([files.release(from), files.release(to)]);
-      await rename(from, to);
-    }),
+  rename: (from, to) => attempt('write', to, () => rename(from, to)),
 
-  remove: (path) =>
-    attempt('remove', path, async () => {
-      await rm(path, { recursive: true, force: true });
-      await files.release(path);
-    }),
+  remove: (path) => attempt('remove', path, () => rm(path, { recursive: true, force: true })),
 
   makeFolder: (path) => attempt('create', path, () => mkdir(path, { recursive: true, mode: 0o700 })),
 
@@ -51,8 +53,7 @@ export const realDisk: Disk = {
       // Windows has no way to sync a folder.
       if (process.platform === 'win32') return;
       // The data folder's parent may be closed to us.
-      const folder = await open(path, 'r').catch(ignoring('EACCES'));
-      await folder?.sync().finally(() => folder.close());
+      await withFile(path, 'r', fsync).catch(ignoring('EACCES'));
     }),
 
   list: (path) => attempt('list', path, async () => (await readdir(path).catch(ignoring('ENOENT'))) ?? []),
@@ -64,8 +65,6 @@ export const realDisk: Disk = {
       await file.close();
       return undefined;
     }),
-
-  release: (path) => files.release(path),
 };
 
 /** For data that is thrown away at exit. */
@@ -85,26 +84,43 @@ function ignoring(code: string): (error: NodeJS.ErrnoException) => undefined {
   };
 }
 
-async function readAll(file: FileHandle, position: number, length: number): Promise<Buffer> {
+/** Opening a file that exists takes microseconds, which is less than a trip to another thread. */
+function withFile<T>(path: string, flags: string, task: (file: number) => Promise<T>): Promise<T> {
+  return inTurn(() => {
+    const file = fs.openSync(path, flags);
+    return task(file).finally(() => fs.closeSync(file));
+  });
+}
+
+/** It gives its descriptor back before anything else runs, so it need not wait behind syncs for a turn. */
+function readSmall(path: string, position: number, length: number): Buffer {
+  const bytes = Buffer.allocUnsafe(length);
+  const file = fs.openSync(path, 'r');
+  try {
+    let filled = 0;
+    for (let count = -1; count !== 0 && filled < length; filled += count)
+      count = fs.readSync(file, bytes, filled, length - filled, position + filled);
+    return bytes.subarray(0, filled);
+  } finally {
+    fs.closeSync(file);
+  }
+}
+
+async function readAll(file: number, position: number, length: number): Promise<Buffer> {
   const bytes = Buffer.allocUnsafe(length);
   let filled = 0;
-  while (filled < length) {
-    const rest = { offset: filled, length: length - filled, position: position + filled };
-    const bytesRead =
-      length <= SMALL_BYTES ? readSync(file.fd, bytes, rest) : (await file.read(bytes, rest)).bytesRead;
-    if (bytesRead === 0) break;
-    filled += bytesRead;
-  }
+  for (let count = -1; count !== 0 && filled < length; filled += count)
+    count = (await read(file, bytes, filled, length - filled, position + filled)).bytesRead;
   return bytes.subarray(0, filled);
 }
 
 /** A disk that fills up takes part of a write in silence, and reports the error only on the rest. */
-async function writeAll(file: FileHandle, position: number, buffers: Buffer[]): Promise<void> {
+async function writeAll(file: number, position: number, buffers: Buffer[]): Promise<void> {
   const length = buffers.reduce((sum, buffer) => sum + buffer.length, 0);
   const bytesWritten =
     length <= SMALL_BYTES
-      ? writevSync(file.fd, buffers, position)
-      : (await file.writev(buffers, position)).bytesWritten;
+      ? fs.writevSync(file, buffers, position)
+      : (await writev(file, buffers, position)).bytesWritten;
   if (bytesWritten === length) return;
   if (bytesWritten === 0) throw new Error('the disk took none of the bytes');
   await writeAll(file, position + bytesWritten, [Buffer.concat(buffers).subarray(bytesWritten)]);

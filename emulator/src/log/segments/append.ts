@@ -30,35 +30,53 @@ export function isFull(segment: SegmentSummary, next: Append): boolean {
   );
 }
 
-/** Gives offsets and envelopes to as many appends as the segment has room for. None is split. */
-export function layOut(segment: SegmentSummary, appends: Append[], notBeforeMs = -Infinity) {
-  const buffers: Buffer[] = [];
-  const entries: Entry[] = [];
-  const firstOffsets: number[] = [];
-  const grown = { ...segment };
-  // Append times never go back, though the clock may: retention searches by them.
-  let appendedAtMs = notBeforeMs;
-  for (const append of appends) {
-    if (isFull(grown, append)) break;
-    appendedAtMs = Math.max(appendedAtMs, append.appendedAtMs);
-    grown.firstAppendedAtMs ??= appendedAtMs;
-    grown.endOffset += append.skipOffsets ?? 0;
-    firstOffsets.push(grown.endOffset);
+/** Gives offsets and envelopes to the appends of one write. */
+export class Layout {
+  readonly entries: Entry[] = [];
+  sizeBytes = 0;
+  readonly #buffers: Buffer[] = [];
+  #buffersPosition: number;
+
+  /** `summary` is the segment with all that has been written to it, synced or not. It grows with each append. */
+  constructor(
+    readonly summary: SegmentSummary,
+    private readonly syncedBytes: number,
+  ) {
+    this.#buffersPosition = summary.sizeBytes;
+  }
+
+  /** Returns the first offset. With `isUnfinished`, the next call's batches belong to the same append. */
+  add(append: Omit<Append, 'maxSegmentOffsets'>, isUnfinished = false): number {
+    const { summary } = this;
+    // Append times never go back, though the clock may at a restart: retention searches by them.
+    const appendedAtMs = Math.max(summary.lastAppendedAtMs ?? -Infinity, append.appendedAtMs);
+    summary.firstAppendedAtMs ??= appendedAtMs;
+    summary.lastAppendedAtMs = appendedAtMs;
+    summary.endOffset += append.skipOffsets ?? 0;
+    const firstOffset = summary.endOffset;
     for (const [index, { bytes, maxTimestampMs }] of append.batches.entries()) {
       const envelope = {
-        syncedBytes: segment.sizeBytes,
-        batchesToFollow: append.batches.length - index - 1,
+        syncedBytes: this.syncedBytes,
+        batchesToFollow: append.batches.length - index - (isUnfinished ? 0 : 1),
         appendedAtMs,
         maxTimestampMs,
         writeId: append.writeId ?? 0,
       };
-      stamp(bytes, grown.endOffset);
-      const entry = entryOf(envelope, bytes, grown.sizeBytes);
-      buffers.push(encodeEnvelope(envelope, bytes, entry.position), bytes);
-      entries.push(entry);
-      grown.endOffset = entry.endOffset;
-      grown.sizeBytes = entry.endPosition;
+      stamp(bytes, summary.endOffset);
+      const entry = entryOf(envelope, bytes, summary.sizeBytes);
+      this.#buffers.push(encodeEnvelope(envelope, bytes, entry.position), bytes);
+      this.entries.push(entry);
+      this.sizeBytes += entry.endPosition - entry.position;
+      summary.endOffset = entry.endOffset;
+      summary.sizeBytes = entry.endPosition;
     }
+    return firstOffset;
   }
-  return { buffers, entries, firstOffsets };
+
+  /** What has been added since the last call, and where in the file it goes. */
+  takeBuffers(): [position: number, buffers: Buffer[]] {
+    const position = this.#buffersPosition;
+    this.#buffersPosition = this.summary.sizeBytes;
+    return [position, this.#buffers.splice(0)];
+  }
 }

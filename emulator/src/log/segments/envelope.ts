@@ -20,7 +20,7 @@ export const ENTRY_HEAD_BYTES = ENVELOPE_BYTES + BATCH_HEADER_BYTES;
 export interface Envelope {
   /** How much of the file was already synced when this was written. It tells damage from a torn write. */
   syncedBytes: number;
-  /** How many more batches belong to the same append, which counts only if all are there. */
+  /** At least this many more batches belong to the same append, which counts only if all are there. */
   batchesToFollow: number;
   appendedAtMs: number;
   maxTimestampMs: number;

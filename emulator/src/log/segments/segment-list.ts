@@ -33,6 +33,10 @@ export class SegmentList {
     return this.#all.at(-1)?.summary.endOffset ?? 0;
   }
 
+  get newestAppendedAtMs(): number | undefined {
+    return this.#all.findLast(({ summary }) => summary.sizeBytes > 0)?.summary.lastAppendedAtMs;
+  }
+
   /** Notes a use, as only the segments used last keep their index in memory. */
   use(segment: Segment): Segment {
     this.#indexed.delete(segment);

@@ -36,15 +36,17 @@ export class Segment {
   readonly path: string;
   readonly summary: SegmentSummary;
   readonly #disk: Disk;
+  readonly #guard: Pick<Disk, 'write'>;
   #index = new SparseIndex();
   #indexing: Promise<SparseIndex> | undefined;
   /** `soiled`: the file may still hold part of a write that failed. */
   #state: 'unchecked' | 'settled' | 'soiled' = 'unchecked';
 
-  constructor({ path, disk }: Place, summary: SegmentSummary) {
+  constructor({ path, disk, guard = disk }: Place, summary: SegmentSummary) {
     this.path = join(path, `${String(summary.baseOffset).padStart(20, '0')}.segment`);
     this.summary = summary;
     this.#disk = disk;
+    this.#guard = guard;
   }
 
   /** Makes sure that the file exists, ends where the summary says, and will after a power cut too. */
@@ -59,12 +61,20 @@ export class Segment {
     this.#state = 'settled';
   }
 
-  /** Writes and syncs at the end. Readers see none of it until its entries are admitted. */
-  async write(buffers: Buffer[]): Promise<void> {
+  /** Readers see none of it until it is synced and its entries are admitted. */
+  async write(position: number, buffers: Buffer[]): Promise<void> {
     await this.settle();
+    await this.#guard.write(this.path, position, buffers);
+  }
+
+  sync(): Promise<void> {
+    return this.#disk.sync(this.path);
+  }
+
+  /** If the step fails, all that has not been admitted is cut from the file. */
+  async orCut(step: () => Promise<void>): Promise<void> {
     try {
-      await this.#disk.write(this.path, this.summary.sizeBytes, buffers);
-      await this.#disk.sync(this.path);
+      await step();
     } catch (error) {
       this.#state = 'soiled';
       // If this fails too, the next write tries it again first.

@@ -9,12 +9,12 @@ interface Tail {
   warn(message: string): void;
 }
 
-/** Admits the entries beyond the checkpoint, and cuts off the last write if a crash tore it. */
+/** Admits the entries beyond the checkpoint, and cuts off what a crash tore. */
 export async function recoverTail(segment: Segment, { fileBytes, isLast, warn }: Tail): Promise<Entry[]> {
   const { summary, path } = segment;
   const { entries, faults } = await inspect(segment, fileBytes);
 
-  // Only one write is ever unsynced. A fault before it is damage to acknowledged data, and is kept.
+  // The last entry says how much was synced. A fault before that is damage to acknowledged data, and is kept.
   const syncedBytes = isLast ? (entries.at(-1)?.syncedBytes ?? summary.sizeBytes) : fileBytes;
   const damagedAt = faults.find((position) => position < syncedBytes);
   if (damagedAt !== undefined) {

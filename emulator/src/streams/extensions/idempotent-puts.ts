@@ -45,18 +45,16 @@ export class IdempotentPuts {
 
   /** Notes what each unfinished put did store, before more messages or retention make that hard to find. */
   async recover(stream: Stream): Promise<void> {
-    for (const [key, receipt] of [...this.#receipts(stream)]) {
+    for (const [key, receipt] of this.#receipts(stream)) {
       if (receipt.searchFrom) await this.#save(stream, key, await this.#traced(stream, receipt));
     }
   }
 
-  async forgetExpired(stream: Stream): Promise<void> {
-    const table = `receipts/${stream.uuid}` as const;
-    const expired = [...this.#receipts(stream)].filter(
-      ([key, receipt]) => this.#hasExpired(stream, receipt) && !this.#queue.isBusy(`${stream.uuid}/${key}`),
+  forgetExpired(stream: Stream): Promise<void> {
+    return this.ledger.deleteRows(
+      `receipts/${stream.uuid}`,
+      (receipt, key) => this.#hasExpired(stream, receipt) && !this.#queue.isBusy(`${stream.uuid}/${key}`),
     );
-    if (expired.length > 0)
-      await this.ledger.write(expired.map(([key]) => ({ table, key, value: undefined })));
   }
 
   async #begin(stream: Stream, key: string, bodyDigest: string, firstTurn: number): Promise<Receipt> {

@@ -76,7 +76,10 @@ export class FakeDisk implements Disk {
       );
       file.bytes = Buffer.concat([file.bytes], Math.max(file.bytes.length, position + taken.length));
       file.bytes.set(taken, position);
-      if (room < all.length) throw new StorageError(`Cannot write ${path}: no space left on device`);
+      if (room < all.length)
+        throw new StorageError(`Cannot write ${path}: no space left on device`, {
+          cause: { code: 'ENOSPC' },
+        });
     });
   }
 
@@ -139,8 +142,6 @@ export class FakeDisk implements Disk {
       return async () => void this.#locks.delete(path);
     });
   }
-
-  async release() {}
 
   async #call<T>(name: string, path: string, effect: (isFailing: boolean) => T): Promise<T> {
     await this.before(name, path);
