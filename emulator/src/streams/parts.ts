@@ -16,6 +16,7 @@ import type { Events } from './events.ts';
 import { Deliveries } from './extensions/deliveries.ts';
 import { Heads } from './extensions/heads.ts';
 import { IdempotentPuts } from './extensions/idempotent-puts.ts';
+import { freesSpace } from './frees-space.ts';
 import { Consumers } from './groups/consumers.ts';
 import { Groups } from './groups/groups.ts';
 import { Assignments } from './groups/kafka/assignments.ts';
@@ -39,7 +40,7 @@ export type Parts = Awaited<ReturnType<typeof assembleParts>>;
 /** Opens the ledgers, and gives each part the others that it needs. */
 export async function assembleParts({ folder, profile, logger, realNowMs }: PartsOptions) {
   const ledgers = {
-    catalog: await folder.openLedger<CatalogTables>('catalog'),
+    catalog: await folder.openLedger<CatalogTables>('catalog', freesSpace),
     groups: await folder.openLedger<GroupTables>('groups'),
     extensions: await folder.openLedger<ExtensionTables>('extensions'),
   };
