@@ -1,3 +1,13 @@
+export {
+  ARCHIVE_NOTE_KEY,
+  type ArchiveEnd,
+  type ArchiveGap,
+  type ArchiveNote,
+  readArchiveNote,
+  writeArchiveNote,
+} from './archive-format.ts';
+export { TFL_CREDIT } from './credit.ts';
+export { lockFile } from './file-lock.ts';
 export { dropExpired, type FoldedBoard, fold, foldMessage } from './fold.ts';
 export { type KafkaClient, kafkaConnection, loadKafkaClient } from './kafka/client.ts';
 export { explainRefusedLogin, isLoginRefused } from './kafka/login.ts';

@@ -21,12 +21,14 @@ export function jsonLine({ partition, offset, timestamp, key, headers = [], valu
     offset,
     timestamp,
     ...bytesAs('key', key),
-    headers: headers
-      .flatMap(Object.entries)
-      .map(([name, bytes]) => ({ key: name, ...bytesAs('value', bytes) })),
+    headers: jsonHeaders(headers),
     ...bytesAs('value', value),
   };
   return terminalJson(JSON.stringify(line));
+}
+
+export function jsonHeaders(headers: Record<string, Buffer>[]): JsonLine['headers'] {
+  return headers.flatMap(Object.entries).map(([name, bytes]) => ({ key: name, ...bytesAs('value', bytes) }));
 }
 
 function bytesAs<Name extends string>(name: Name, bytes: Buffer | null): Bytes<Name> {

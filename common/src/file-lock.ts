@@ -1,0 +1,16 @@
+import { type FileHandle, open } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+
+/**
+ * Locks a file, unless another process holds it. The system keeps the lock until the handle is closed or the
+ * process dies, so it is never stale.
+ */
+export async function lockFile(path: string): Promise<FileHandle | undefined> {
+  // The package has no types, and most commands never need its addon.
+  const { tryLock }: { tryLock(fd: number): boolean } = createRequire(import.meta.url)(
+    'fs-native-extensions',
+  );
+  const file = await open(path, 'a');
+  if (tryLock(file.fd)) return file;
+  await file.close();
+}
