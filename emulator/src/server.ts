@@ -10,6 +10,7 @@ import { type Certificates, openCertificates, startKafka } from './kafka/index.t
 import { writeEnvFile } from './library/env-file.ts';
 import { readPublicKey } from './library/public-key.ts';
 import { readSeed, seeding } from './library/seeds.ts';
+import { sharingCertificates } from './library/shared-certificates.ts';
 import { DataFolder, realDisk, unsyncedDisk } from './log/index.ts';
 import { type CheckedOptions, checkOptions, type EmulatorOptions } from './options.ts';
 import { createHttpServer, registerRest } from './rest/index.ts';
@@ -60,9 +61,10 @@ async function start(
   const service = await openService({ folder, profile, logger, fixtures, prepare: seeding(seeds) });
   onClose(() => service.close());
 
+  const keeper = options.dataDir === undefined ? sharingCertificates(folder) : folder;
   let issued: Promise<Certificates> | undefined;
   const certificates = () =>
-    (issued ??= openCertificates(folder, allowedHosts).catch((error) => {
+    (issued ??= openCertificates(keeper, allowedHosts).catch((error) => {
       issued = undefined;
       throw error;
     }));

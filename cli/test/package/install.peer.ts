@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { cp, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -6,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 
+const KAFKA_CLIENT_BUILD = 'node_modules/@confluentinc/kafka-javascript/build';
 const checkout = fileURLToPath(new URL('../../..', import.meta.url));
 const read = (path) => readFile(join(checkout, path), 'utf8');
 const manifest = JSON.parse(await read('package.json'));
@@ -29,12 +31,21 @@ async function shell(command, cwd) {
   return stdout + stderr;
 }
 
+const manual = await read('docs/emulator.md');
+const blocksOf = (language) =>
+  Array.from(manual.matchAll(new RegExp(`\`\`\`${language}\n([^]*?)\`\`\``, 'g')), ([, code]) => code);
+
+/** Each gives a documented line to install with. */
 const SOURCES = {
   async tarball() {
     await shell(`npm pack --pack-destination ${scratch}`, checkout);
-    return join(scratch, `${manifest.name}-${manifest.version}.tgz`);
+    const [line] = /^npm install --ignore-scripts /m.exec(manual);
+    return line + join(scratch, `${manifest.name}-${manifest.version}.tgz`);
   },
-  'git URL': async () => `git+file://${checkout}`,
+  async 'git URL'() {
+    const [line] = /^CKJS_LINKING=dynamic npm install /m.exec(await read('README.md'));
+    return `${line}git+file://${checkout}`;
+  },
 };
 
 describe.each(Object.keys(SOURCES))('installed from a %s', { timeout: 300_000 }, (source) => {
@@ -46,23 +57,31 @@ describe.each(Object.keys(SOURCES))('installed from a %s', { timeout: 300_000 },
     const { vitest, typescript, kafkajs, '@types/node': nodeTypes } = manifest.devDependencies;
     const devDependencies = { vitest, typescript, kafkajs, '@types/node': nodeTypes };
     // The Kafka client is not compiled again here. It is missing at first, and then this machine's is copied in.
-    const { allowScripts } = manifest;
+    const allowScripts = source === 'tarball' ? undefined : manifest.allowScripts;
     await writeFile(
       join(project, 'package.json'),
       JSON.stringify({ type: 'module', devDependencies, allowScripts }),
     );
-    const [line] = /^CKJS_LINKING=dynamic npm install /m.exec(await read('README.md'));
-    await shell(line + (await SOURCES[source]()), project);
+    await shell(await SOURCES[source](), project);
   }, 300_000);
 
-  test('with no compiled Kafka client, the docs’ example type-checks and passes', async () => {
-    const [, example] = /```ts\n([\s\S]*?)```/.exec(await read('docs/emulator.md'));
-    await writeFile(join(project, 'orders.test.ts'), example);
+  test('with no compiled Kafka client, the manual’s Vitest example type-checks and passes', async () => {
+    expect(existsSync(join(project, KAFKA_CLIENT_BUILD))).toBe(false);
+    await writeFile(join(project, 'orders.test.ts'), blocksOf('ts')[0]);
     await shell(
       'npx --no-install tsc --noEmit --strict --skipLibCheck --module nodenext --types node orders.test.ts',
       project,
     );
-    expect(await shell('NO_COLOR=1 npx --no-install vitest run', project)).toContain('1 passed');
+    const output = await shell('NO_COLOR=1 npx --no-install headway emulator -- vitest run', project);
+    expect(output).toContain('1 passed');
+    expect(output).not.toMatch(/ECONNRESET|ERROR|WARN/);
+  });
+
+  test('the manual’s pytest example passes through --, and fails the line when it fails', async () => {
+    const recipe = blocksOf('sh').find((code) => code.includes('-- pytest'));
+    await writeFile(join(project, 'test_orders.py'), blocksOf('python')[0]);
+    expect(await shell(recipe, project)).toContain('1 passed');
+    await expect(shell(recipe.replace('milk', 'jam'), project)).rejects.toThrow('1 failed');
   });
 
   test('the types are real, and refuse a wrong option', async () => {
@@ -91,7 +110,7 @@ describe.each(Object.keys(SOURCES))('installed from a %s', { timeout: 300_000 },
 
   test('the demo says how to get the Kafka client, and passes once it has it, as does verify', async () => {
     await expect(headway('demo --polls 3')).rejects.toThrow('CKJS_LINKING=dynamic');
-    const build = join(project, 'node_modules/@confluentinc/kafka-javascript/build');
+    const build = join(project, KAFKA_CLIENT_BUILD);
     await cp(process.env.KAFKA_CLIENT_BUILD, build, { recursive: true, verbatimSymlinks: true });
     expect(await headway('demo --polls 3')).toContain('[POLL] iter=3');
     expect(JSON.parse(await headway('verify --json 2>/dev/null')).ok).toBe(true);

@@ -2,6 +2,7 @@ import { generateKeyPairSync } from 'node:crypto';
 import { existsSync, lstatSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parseEnv } from 'node:util';
+import { Kafka, logLevel } from 'kafkajs';
 import { expect, test } from 'vitest';
 import { temporaryFolder } from '../../../testing/folder.ts';
 import { startEmulator } from '../../src/index.ts';
@@ -52,6 +53,18 @@ test('`await using` closes it at the end of the block', async () => {
     expect((await fetch(`${endpoint}/_emulator/health`)).ok).toBe(true);
   }
   await expect(fetch(endpoint)).rejects.toThrow();
+});
+
+test('a client that has just disconnected sees no reset of its connection', async () => {
+  const errors = [];
+  const logCreator = () => (entry) => errors.push(entry.log.message);
+  for (let turn = 0; turn < 5; turn++) {
+    await using emulator = await startEmulator({ streams: ['shop/orders'] });
+    const admin = new Kafka({ ...emulator.kafkajsConfig(), logLevel: logLevel.ERROR, logCreator }).admin();
+    await admin.fetchTopicOffsets('orders');
+    await admin.disconnect();
+  }
+  expect(errors).toEqual([]);
 });
 
 test.for([
