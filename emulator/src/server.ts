@@ -58,7 +58,7 @@ async function start(
   const allowedHosts = [...options.allowedHosts, host, external?.advertised?.host ?? host];
 
   const folder = await openFolder(options, (message) => logger.warn(message), onClose);
-  const service = await openService({ folder, profile, logger, fixtures, prepare: seeding(seeds) });
+  const service = await openService({ folder, profile, logger, fixtures, prepare: seeding(seeds, fixtures) });
   onClose(() => service.close());
 
   const keeper = options.dataDir === undefined ? sharingCertificates(folder) : folder;
@@ -76,7 +76,7 @@ async function start(
     port: options.kafkaPort,
     external,
     authToken,
-    ...{ publicKey },
+    publicKey,
     certificates,
   });
   onClose(() => kafka.close());
@@ -87,7 +87,7 @@ async function start(
 
   const app = createHttpServer({ allowedHosts, logger });
   onClose(() => app.close());
-  registerRest(app, { service, bootstrapServers, ...{ publicKey } });
+  registerRest(app, { service, bootstrapServers, publicKey });
   registerControl(app, {
     service,
     caPem: async () => (await certificates()).caPem,

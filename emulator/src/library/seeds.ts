@@ -1,5 +1,11 @@
 import { readFile } from 'node:fs/promises';
-import { type Message, type Service, type Stream, StreamingError } from '../streams/index.ts';
+import {
+  type Message,
+  type Service,
+  type Stream,
+  StreamingError,
+  type StreamSpec,
+} from '../streams/index.ts';
 import { streamsCalled, theStreamCalled } from './stream-names.ts';
 
 /** A seed stays in memory, so that a reset gives the same messages even if it came through a pipe. */
@@ -27,36 +33,34 @@ export async function readSeed(spec: string): Promise<Seed> {
 }
 
 /** Gives the task that fills the empty streams, at the start and after each reset. */
-export function seeding(seeds: Seed[]): (service: Service) => Promise<void> {
+export function seeding(seeds: Seed[], fixtures: StreamSpec[]): (service: Service) => Promise<void> {
   let hasStarted = false;
-  return (service) => {
-    // A stream that was only in the data folder does not come back after a reset.
-    const wanted = hasStarted
-      ? seeds.filter(({ stream }) => streamsCalled(service, stream).length > 0)
-      : seeds;
+
+  async function streamOf(service: Service, { stream, path }: Seed): Promise<Stream | undefined> {
+    if (streamsCalled(service, stream).length > 0) return theStreamCalled(service, stream);
+    // It may have been renamed since an earlier start made it.
+    const fixture = fixtures.find(({ pool, name }) => stream === name || stream === `${pool}/${name}`);
+    if (fixture) return service.ensureStream(fixture);
+    // One that was only in the data folder does not come back after a reset.
+    return hasStarted ? undefined : refuse(path, `There is no stream ${stream}. Add it with --stream.`);
+  }
+
+  // Every seed is checked before any is written, as a stream that is half filled would never be filled again.
+  return async (service) => {
+    const fillings = new Map<Stream, Message[][]>();
+    for (const seed of seeds) {
+      const stream = await streamOf(service, seed);
+      if (!stream || !(await isEmpty(service, stream))) continue;
+      fillings.set(stream, [...(fillings.get(stream) ?? []), messagesOf(seed, service.limits.requestBytes)]);
+    }
+    for (const [stream, files] of fillings) await service.puts.load(stream, files.flat());
     hasStarted = true;
-    return fillEmptyStreams(service, wanted);
   };
 }
 
-/** Checks every seed before it writes any, as a stream that is half filled would never be filled again. */
-async function fillEmptyStreams(service: Service, seeds: Seed[]): Promise<void> {
-  const fillings = new Map<Stream, Message[][]>();
-  for (const seed of seeds) {
-    const stream = streamOf(service, seed);
-    const bounds = await Promise.all(service.partitions.of(stream).map((partition) => partition.bounds()));
-    if (bounds.some(({ startOffset, endOffset }) => startOffset < endOffset)) continue;
-    fillings.set(stream, [...(fillings.get(stream) ?? []), messagesOf(seed, service.limits.requestBytes)]);
-  }
-  for (const [stream, files] of fillings) await service.puts.load(stream, files.flat());
-}
-
-function streamOf(service: Service, { stream, path }: Seed): Stream {
-  try {
-    return theStreamCalled(service, stream);
-  } catch (error) {
-    return refuse(path, `${(error as Error).message} A seed fills a stream, and --stream makes one.`);
-  }
+async function isEmpty({ partitions }: Service, stream: Stream): Promise<boolean> {
+  const bounds = await Promise.all(partitions.of(stream).map((partition) => partition.bounds()));
+  return bounds.every(({ startOffset, endOffset }) => startOffset === endOffset);
 }
 
 function messagesOf({ path, text }: Seed, maxBytes: number): Message[] {

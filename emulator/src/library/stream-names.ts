@@ -8,8 +8,7 @@ export function streamsCalled({ catalog, pools, streams }: Service, name: string
   return byId
     ? [byId].filter(isActive)
     : streams
-        .all()
-        .filter((stream) => stream.name === name.slice(slash + 1))
+        .named(name.slice(slash + 1))
         .filter(isActive)
         .filter(isInPool);
 }

@@ -43,6 +43,15 @@ test('a seed comes back after any reset, and is not added again at a restart', a
   expect(await valuesIn(second)).toEqual(['tea']);
 });
 
+test('a seed follows a stream that has been renamed', async () => {
+  const dataDir = temporaryFolder();
+  const first = await seeded([], { dataDir });
+  await first.streams.updateSettings('orders', { stream: 'sales' });
+  await first.close();
+
+  expect(await (await seeded(['tea'], { dataDir })).streams.read('sales')).toMatchObject([{ value: 'tea' }]);
+});
+
 test('a reset passes over the seed of a stream that does not come back', async () => {
   const dataDir = temporaryFolder();
   await (await seeded([], { dataDir })).close();
