@@ -1,0 +1,27 @@
+import type { Command } from 'commander';
+import { groupName } from '../flags.ts';
+import { stopSignal } from '../stop-signal.ts';
+
+const EXAMPLES = `
+It finishes a file every five minutes, and when it stops. The next run goes on where the files end.
+
+Example:
+  headway archive arrivals --until-idle`;
+
+export function addArchive(program: Command): void {
+  program
+    .command('archive')
+    .description('keep each message of the stream in Parquet files, exactly once')
+    .argument('<dir>', "the archive's folder")
+    .option('--group <name>', 'the consumer group that shows its lag', groupName, 'headway-archive')
+    .option('--until-idle', 'stop when there is nothing more to read')
+    .addHelpText('after', EXAMPLES)
+    .action(async (dir: string, _flags, command: Command) => {
+      const { dotenv, group, untilIdle } = command.optsWithGlobals();
+      const signal = stopSignal();
+      const { createLogger, loadSettings } = await import('@headway/common');
+      const { archive } = await import('@headway/consumer/archive');
+      const settings = loadSettings({ dotenv, needs: ['kafka'] });
+      await archive({ settings, logger: createLogger(settings.LOG_LEVEL), signal, dir, group, untilIdle });
+    });
+}

@@ -1,0 +1,36 @@
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { ARCHIVE_NOTE_KEY, type ArchiveNote, writeArchiveNote } from '@headway/common';
+import { fileWriter, ParquetWriter } from 'hyparquet-writer';
+import type { StreamMessage } from '../stream-message.ts';
+import { SCHEMA } from './columns.ts';
+import { Rows } from './rows.ts';
+
+/** A Parquet file that is still being written, under a name that no reader looks at. */
+export class Draft {
+  private readonly writer: ParquetWriter;
+  private rows = new Rows();
+
+  constructor(readonly path: string) {
+    mkdirSync(dirname(path), { recursive: true });
+    this.writer = new ParquetWriter({ writer: fileWriter(path), schema: SCHEMA });
+  }
+
+  add(message: StreamMessage): void {
+    this.rows.add(message);
+  }
+
+  /** Moves the rows that are in memory to the file. */
+  writeRowGroup(): void {
+    const { rows } = this;
+    if (rows.count === 0) return;
+    this.writer.write({ columnData: rows.columnData(), rowGroupSize: rows.count, pageSize: 0 });
+    this.rows = new Rows();
+  }
+
+  finish(note: ArchiveNote): void {
+    this.writeRowGroup();
+    this.writer.kvMetadata = [{ key: ARCHIVE_NOTE_KEY, value: writeArchiveNote(note) }];
+    this.writer.finish();
+  }
+}

@@ -1,0 +1,65 @@
+import { type ArchiveEnd, type ArchiveNote, SettingsError } from '@headway/common';
+import type { TopicWatch } from '../kafka/topic-watch.ts';
+import type { Gap } from '../reader.ts';
+import type { Position, StreamMessage } from '../stream-message.ts';
+
+/** Where the archive ends in each partition, and the checks that the stream is still the one that it holds. */
+export class Ends {
+  private readonly ends: Map<number, ArchiveEnd>;
+
+  constructor(
+    private readonly topic: TopicWatch,
+    private readonly saved: ArchiveNote | undefined,
+  ) {
+    this.ends = new Map(saved?.ends.map((end) => [end.partition, end]));
+  }
+
+  get all(): ArchiveEnd[] {
+    return [...this.ends.values()];
+  }
+
+  /** Not every broker has topic ids to compare, so the last archived message is read again if it is still held. */
+  async startPositions(): Promise<Position[]> {
+    const { topic, saved } = this;
+    if (!saved) return [];
+    if (saved.topic !== topic.name) throw this.anotherStream(`the archive is of "${saved.topic}"`);
+    if (saved.topicId && topic.id && saved.topicId !== topic.id) throw this.anotherStream('it has a new id');
+
+    const bounds = await topic.bounds();
+    for (const { partition, offset } of saved.ends) {
+      if (offset >= (bounds.find((each) => each.partition === partition)?.high ?? 0))
+        throw this.anotherStream(`partition ${partition} ends before offset ${offset}`);
+    }
+    return bounds.map(({ partition, low }) => {
+      const last = this.ends.get(partition)?.offset ?? -1;
+      return { partition, offset: last >= low ? last : last + 1 };
+    });
+  }
+
+  /** Moves the end to this message. False if it is the one that was read again. */
+  advance({ partition, offset, timestamp }: StreamMessage): boolean {
+    const end = this.ends.get(partition);
+    if (end?.offset !== offset) {
+      this.ends.set(partition, { partition, offset, timestamp });
+      return true;
+    }
+    if (end.timestamp === timestamp) return false;
+    throw this.anotherStream(`offset ${offset} of partition ${partition} holds another message`);
+  }
+
+  note(newGaps: Gap[]): ArchiveNote {
+    const { name, id } = this.topic;
+    // A gap at the end of a partition is found again by each run, until a message follows it.
+    const gaps = new Map(
+      [...(this.saved?.gaps ?? []), ...newGaps].map((gap) => [`${gap.partition}@${gap.from}`, gap]),
+    );
+    return { topic: name, topicId: id, ends: this.all, gaps: [...gaps.values()] };
+  }
+
+  anotherStream(evidence: string): Error {
+    return new SettingsError([
+      `"${this.topic.name}" is not the stream that this archive holds: ${evidence}. ` +
+        'If the stream was made again, archive it in a new folder.',
+    ]);
+  }
+}

@@ -1,0 +1,1 @@
+export { type ArchiveOptions, archive } from './archive.ts';
