@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { addArchive } from './commands/archive.ts';
 import { addBoard } from './commands/board.ts';
 import { addConsume } from './commands/consume.ts';
 import { addDemo } from './commands/demo.ts';
@@ -8,6 +9,7 @@ import { addDeploy } from './commands/deploy.ts';
 import { addDoctor } from './commands/doctor.ts';
 import { addEmulator } from './commands/emulator.ts';
 import { addProduce } from './commands/produce.ts';
+import { addReport } from './commands/report.ts';
 import { addSimulate } from './commands/simulate.ts';
 import { addVerify } from './commands/verify.ts';
 import { runAndExit } from './exit.ts';
@@ -27,6 +29,8 @@ const commands = [
   addProduce,
   addConsume,
   addBoard,
+  addArchive,
+  addReport,
   addVerify,
   addDoctor,
   addDeploy,
