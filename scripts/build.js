@@ -12,6 +12,7 @@ const manifest = JSON.parse(await readFile(new URL('package.json', root), 'utf8'
 const INLINED = [
   '@peculiar/x509',
   'commander',
+  'decompress-response',
   'dotenv',
   'fastest-levenshtein',
   'fastify',
