@@ -16,7 +16,7 @@ const MAX_PIPELINED_BYTES = 16 * 1024 * 1024;
 /** Answers a connection's requests in order, until it closes or sends something that has no answer. */
 export async function serve(session: Session): Promise<void> {
   const { connection } = session;
-  const replies = new Replies(connection);
+  const replies = new Replies(connection, session.broker.service.replyBudget);
   try {
     for (;;) {
       await session.sitOutThrottle();

@@ -23,7 +23,8 @@ export class Clock {
   ) {
     // Taken now, so that a test runner's fake timers do not reach an emulator that is already running.
     this.#wallMs = realNowMs ?? Date.now;
-    this.#monotonicMs = realNowMs ?? performance.now.bind(performance);
+    const nanoseconds = process.hrtime.bigint;
+    this.#monotonicMs = realNowMs ?? (() => Number(nanoseconds()) / 1e6);
   }
 
   get offsetMs(): number {

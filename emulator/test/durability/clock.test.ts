@@ -10,7 +10,7 @@ const START_MS = Date.UTC(2026, 0, 1);
 /** On a machine whose clock can be set, as NTP does, apart from the time that really passes. */
 async function clockOnMachine() {
   const { ledger } = await openLedger(new FakeDisk());
-  vi.useFakeTimers({ now: START_MS, toFake: ['Date', 'performance'] });
+  vi.useFakeTimers({ now: START_MS, toFake: ['Date', 'hrtime'] });
   onTestFinished(() => void vi.useRealTimers());
   const clock = new Clock(ledger);
   expect(clock.now()).toBe(START_MS);

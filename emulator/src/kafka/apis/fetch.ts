@@ -23,6 +23,10 @@ import {
 
 const fetchedTopic = { name: string.until(12), id: uuid.since(13).or(NO_UUID) };
 
+// v5 adds the log's start offset, v6 the storage error, v7 sessions, v8 is answered before a throttle, v9 adds the
+// leader epoch, v10 zstd, v11 racks, v12 the last fetched epoch and a new encoding, and v13 topic ids.
+// One broker with no followers and no transactions has no use for `replicaId`, `isolationLevel`, `rackId`,
+// `lastFetchedEpoch`, the request's `logStartOffset` or, with no sessions, `forgottenTopics`.
 export const Fetch = message({
   name: 'Fetch',
   key: 1,
@@ -88,7 +92,7 @@ export const fetch = api(Fetch, {
     const topics = namedTopics(request, exchange.session).map(({ name, id, partitions }) => ({
       name: name ?? '',
       id,
-      shares: partitions.map(({ index, offset, maxBytes }) => new Share(name, index, offset, maxBytes)),
+      shares: partitions.map((asked) => new Share(name, asked)),
     }));
     const shares = topics.flatMap((topic) => topic.shares);
     await new Gathering(shares, request, exchange).finish();

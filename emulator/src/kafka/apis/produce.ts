@@ -9,6 +9,9 @@ import { message } from '../wire/message.ts';
 import { errorCode, errorMessage, throttleTimeMs } from '../wire/shared-fields.ts';
 import { int16, int32, int64, list, NO_BYTES, nullableString, records, string } from '../wire/types.ts';
 
+// v4 adds the storage error, v5 the log's start offset, v6 is answered before a throttle, v7 adds zstd, v8 error
+// messages, and v9 only changes the encoding.
+// `timeoutMs` bounds the wait for followers, and there are none. A transaction is known by its batches.
 export const Produce = message({
   name: 'Produce',
   key: 0,

@@ -89,6 +89,11 @@ export class Connection {
     setTimeout(() => this.#socket.destroy(), LINGER_MS).unref();
   }
 
+  /** Drops whatever has not been sent. */
+  destroy(): void {
+    this.#socket.destroy();
+  }
+
   #end(): void {
     this.#isEnded = true;
     this.#onInput?.();

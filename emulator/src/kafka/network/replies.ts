@@ -1,3 +1,5 @@
+import type { ReplyBudget } from '../../streams/reply-budget.ts';
+import { sizeOf } from '../wire/writer.ts';
 import type { Connection } from './connection.ts';
 
 /** The replies that a connection is owed. They go out in the order of their requests, whichever is ready first. */
@@ -5,13 +7,19 @@ export class Replies {
   readonly #owed: Promise<void>[] = [];
   #requestBytes = 0;
 
-  constructor(private readonly connection: Connection) {}
+  constructor(
+    private readonly connection: Connection,
+    private readonly budget: ReplyBudget,
+  ) {}
 
   /** `requestBytes` is the memory that the request holds until it is answered. */
   add(reply: Promise<Buffer[]>, requestBytes: number): void {
     const sendAfter = async (previous?: Promise<void>) => {
       await previous;
-      await this.connection.send(await reply);
+      const pieces = await reply;
+      const release = this.budget.holdReply(sizeOf(pieces), 'kafka', () => this.connection.destroy());
+      await this.connection.send(pieces);
+      release();
       this.#owed.shift();
       this.#requestBytes -= requestBytes;
     };

@@ -38,6 +38,8 @@ export interface RecordQuery {
 export class Partition {
   /** Since the emulator started. */
   readonly traffic = { messagesIn: 0, bytesIn: 0, bytesOut: 0 };
+  /** Of those written or read since the emulator started, stored or inflated. */
+  largestBatchBytes = 0;
   readonly #listeners = new Set<() => void>();
 
   constructor(
@@ -71,6 +73,7 @@ export class Partition {
     for (const batch of batches) {
       this.traffic.messagesIn += batch.recordCount;
       this.traffic.bytesIn += batch.payloadBytes;
+      this.largestBatchBytes = Math.max(this.largestBatchBytes, batch.payloadBytes, batch.bytes.length);
     }
     this.wake();
     return baseOffset;
@@ -86,9 +89,9 @@ export class Partition {
     for (const listener of [...this.#listeners]) listener();
   }
 
-  /** Whole batches, from the one that holds the offset. */
-  async read(offset: number, maxBytes: number): Promise<StoredBatch[]> {
-    const batches = await this.#batchesFrom(offset, maxBytes);
+  /** Whole batches, from the one that holds the offset. `readAhead` is what the log has already given for it. */
+  async read(offset: number, maxBytes: number, readAhead?: StoredBatch[]): Promise<StoredBatch[]> {
+    const batches = await this.#batchesFrom(offset, maxBytes, readAhead);
     for (const batch of batches) this.traffic.bytesOut += batch.bytes.length;
     return batches;
   }
@@ -163,10 +166,11 @@ export class Partition {
     });
   }
 
-  async #batchesFrom(offset: number, maxBytes: number): Promise<StoredBatch[]> {
+  async #batchesFrom(offset: number, maxBytes: number, readAhead?: StoredBatch[]): Promise<StoredBatch[]> {
     await this.applyRetention();
     this.#checkIsHeld(offset);
-    const batches = await this.log.read(offset, maxBytes);
+    const batches = readAhead ?? (await this.log.read(offset, maxBytes));
+    this.largestBatchBytes = Math.max(this.largestBatchBytes, batches[0]?.bytes.length ?? 0);
     // Checked again, since retention may have moved meanwhile, and nothing is to be skipped in silence.
     this.#checkIsHeld(offset);
     return batches;
