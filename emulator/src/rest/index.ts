@@ -11,6 +11,7 @@ import { cursorRoutes } from './data/cursors.ts';
 import { getMessagesRoute } from './data/get-messages.ts';
 import { groupRoutes } from './data/groups.ts';
 import { putMessagesRoute } from './data/put-messages.ts';
+import { countHeldReplies } from './http/held-replies.ts';
 import { requireSignatures } from './signed-requests.ts';
 
 export { createHttpServer, type HttpServerOptions } from './http/server.ts';
@@ -37,6 +38,7 @@ export function registerRest(
   { service, bootstrapServers, publicKey }: RestOptions,
 ): void {
   const cursors = new CursorSeal(service.cursorKey, service.clock);
+  countHeldReplies(app, service);
   app.register(
     async (api) => {
       const context = { service, bootstrapServers, cursors, admit: admission(api, service) };

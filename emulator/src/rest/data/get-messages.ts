@@ -1,8 +1,9 @@
 import type { FastifyInstance } from 'fastify';
 import * as z from 'zod';
 import type { Stream } from '../../streams/catalog/resources.ts';
-import type { Delivery } from '../../streams/cursors/cursor.ts';
+import { type Cursor, type Delivery, MAX_GET_BYTES } from '../../streams/cursors/cursor.ts';
 import { readPartition } from '../../streams/cursors/partition-reader.ts';
+import type { RecordQuery } from '../../streams/messages/partition.ts';
 import type { RequestById, RestContext } from '../context.ts';
 import { rfc3339Run } from '../time.ts';
 import { validate, wholeNumberText } from '../validation.ts';
@@ -10,24 +11,30 @@ import { validate, wholeNumberText } from '../validation.ts';
 const getQuery = z.object({ cursor: z.string(), limit: wholeNumberText(1, 10_000).default(10_000) });
 
 export function getMessagesRoute(app: FastifyInstance, { service, admit, cursors }: RestContext): void {
-  async function read(request: RequestById, stream: Stream): Promise<Delivery> {
-    const { cursor: value, limit } = validate(getQuery, request.query);
-    const cursor = cursors.open(stream, value);
+  /** Resolves, once the request is admitted, with the way to read for it. */
+  async function admitted(request: RequestById, stream: Stream, cursor: Cursor) {
     if (cursor.kind === 'partition') {
       await admit(request, { operation: 'get', stream, group: cursor.readerId });
-      return readPartition(service.partitions.get(stream, cursor.partition), cursor, limit);
+      return (query: RecordQuery) =>
+        readPartition(service.partitions.get(stream, cursor.partition), cursor, query);
     }
     const { group, instance } = cursor;
     const partitions =
       service.consumers.of(stream, group).find(({ name }) => name === instance)?.partitions ?? [];
     await admit(request, { operation: 'get', stream, group, partitions });
-    return service.groupReader.get(stream, cursor, limit);
+    return (query: RecordQuery) => service.groupReader.get(stream, cursor, query);
   }
 
   // A HEAD would commit, and count messages as delivered.
   app.get('/streams/:id/messages', { exposeHeadRoute: false }, async (request: RequestById, reply) => {
     const stream = service.streams.active(request.params.id);
-    const { reads, next } = await read(request, stream);
+    const { cursor, limit } = validate(getQuery, request.query);
+    const read = await admitted(request, stream, cursors.open(stream, cursor));
+    const batchBytes = service.partitions
+      .of(stream)
+      .reduce((most, it) => Math.max(most, it.largestBatchBytes), 0);
+    const { maxBytes, release } = await service.replyBudget.grant(MAX_GET_BYTES, batchBytes);
+    const { reads, next } = await read({ limit, maxBytes }).finally(release);
     reply.header('opc-next-cursor', cursors.seal(stream, next)).type('application/json');
     return messagesJson(stream, reads);
   });

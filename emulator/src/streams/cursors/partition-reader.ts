@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { StreamingError } from '../errors.ts';
 import { offsetAt, type Position } from '../groups/positions.ts';
-import type { Partition } from '../messages/partition.ts';
-import { type Delivery, MAX_GET_BYTES, type PartitionCursor } from './cursor.ts';
+import type { Partition, RecordQuery } from '../messages/partition.ts';
+import type { Delivery, PartitionCursor } from './cursor.ts';
 
 export type Start = Position | { type: 'AT_OFFSET' | 'AFTER_OFFSET'; offset: number };
 
@@ -18,11 +18,10 @@ export async function startReading(partition: Partition, start: Start): Promise<
 export async function readPartition(
   partition: Partition,
   cursor: PartitionCursor,
-  limit: number,
+  query: RecordQuery,
 ): Promise<Delivery> {
   const offset = await locate(partition, cursor.from);
-  const records =
-    offset === undefined ? [] : await partition.readRecords(offset, { limit, maxBytes: MAX_GET_BYTES });
+  const records = offset === undefined ? [] : await partition.readRecords(offset, query);
   const last = records.at(-1);
   return {
     reads: [{ partition: partition.index, records }],

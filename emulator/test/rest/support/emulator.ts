@@ -4,7 +4,7 @@ import { connect } from './sdk.ts';
 
 /** Leaves `clock.advance` as the only way that time passes, so rates and timeouts are exact. */
 export function stopRealTime() {
-  vi.setSystemTime(Date.now());
+  vi.useFakeTimers({ toFake: ['Date', 'hrtime'] });
 }
 
 /** An emulator for one test, with Oracle's clients aimed at it. */

@@ -4,6 +4,7 @@ import type { Stream } from '../../catalog/resources.ts';
 import type { Delivery, GroupCursor, Issued } from '../../cursors/cursor.ts';
 import { StreamingError } from '../../errors.ts';
 import { HOUR_MS } from '../../limits.ts';
+import type { RecordQuery } from '../../messages/partition.ts';
 import type { GroupParts } from '../group-parts.ts';
 import type { Position } from '../positions.ts';
 import { Instances } from './instances.ts';
@@ -48,7 +49,7 @@ export class GroupReader {
   }
 
   /** In Oracle's order: rebalance, commit the batch before, read. What was read from a lost partition is dropped. */
-  get(stream: Stream, cursor: GroupCursor, limit: number): Promise<Delivery> {
+  get(stream: Stream, cursor: GroupCursor, query: RecordQuery): Promise<Delivery> {
     return this.#asInstance(stream, cursor, async () => {
       const notTaken = cursor.uncommitted.filter(([partition]) => !this.#lossOf(stream, cursor, partition));
       const epoch = this.parts.groups.epochOf(stream, cursor.group);
@@ -56,7 +57,7 @@ export class GroupReader {
       const uncommitted = notTaken.filter(([partition]) => partitions.includes(partition));
       const current = { ...cursor, epoch, uncommitted };
       const from = cursor.commitOnGet ? await this.#store(stream, current) : current;
-      return readShare(this.parts, stream, from, { partitions, limit });
+      return readShare(this.parts, stream, from, { partitions, query });
     });
   }
 

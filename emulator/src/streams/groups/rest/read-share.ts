@@ -1,6 +1,7 @@
+import { payloadBytes } from '../../../log/index.ts';
 import type { Stream } from '../../catalog/resources.ts';
-import { type Delivery, type GroupCursor, MAX_GET_BYTES } from '../../cursors/cursor.ts';
-import { payloadBytes } from '../../messages/partition.ts';
+import type { Delivery, GroupCursor } from '../../cursors/cursor.ts';
+import type { RecordQuery } from '../../messages/partition.ts';
 import type { GroupParts } from '../group-parts.ts';
 
 /** Keeps a cursor small enough for an HTTP header. Further partitions wait for a commit. */
@@ -11,13 +12,13 @@ export async function readShare(
   parts: GroupParts,
   stream: Stream,
   cursor: GroupCursor,
-  { partitions, limit }: { partitions: number[]; limit: number },
+  { partitions, query }: { partitions: number[]; query: RecordQuery },
 ): Promise<Delivery> {
   const { group, instance, turn } = cursor;
   const uncommitted = new Map(cursor.uncommitted);
   const reads: Delivery['reads'] = [];
   const ranges = [];
-  const room = { limit, maxBytes: MAX_GET_BYTES };
+  const room = { ...query };
   const lead = turn % partitions.length;
   for (const partition of [...partitions.slice(lead), ...partitions.slice(0, lead)]) {
     if (room.limit <= 0 || room.maxBytes <= 0) break;
