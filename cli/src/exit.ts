@@ -3,15 +3,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { closeKafkaConnections } from '@headway/common/kafka';
 import { CommanderError } from 'commander';
-import { stop, stopping } from './stop-signal.ts';
+import { dieOfSignal, stop, stopping } from './stop-signal.ts';
 
 const FAILURE = 1;
 /** sysexits' EX_CONFIG. The systemd units do not restart on it, as only a person can mend settings. */
 const BAD_SETTINGS = 78;
 const LAST_OUTPUT_MS = 500;
 const CLEAN_UP_MS = 10_000;
-/** Far longer than a Kafka client takes to give up on a dead broker. */
-const LONGEST_CLOSE_MS = 45_000;
+const LONGEST_CLOSE_MS = 9000;
 
 type Failure = Error & { code?: string; exitCode?: number };
 
@@ -40,13 +39,12 @@ export async function runAndExit(command: () => Promise<unknown>): Promise<never
   });
 
   await Promise.race([command().catch(report), crashed]);
-  // Unlike an exit, this cannot crash a client that is still running.
-  const lastResort = setTimeout(() => process.kill(process.pid, 'SIGKILL'), LONGEST_CLOSE_MS);
-  await closeKafkaConnections();
-  clearTimeout(lastResort);
+  const isSafeToExit = await closeKafkaConnections(LONGEST_CLOSE_MS);
+  if (!isSafeToExit) console.error('headway: The Kafka client cannot close while the broker is away.');
   // A pipe that nobody reads must not hold up a stop.
   await Promise.race([Promise.all([process.stdout, process.stderr].map(flushed)), soonAfterStop()]);
-  process.exit();
+  // Dying of a signal runs no exit handlers, so it cannot crash a client that is still running.
+  return isSafeToExit ? process.exit() : dieOfSignal();
 }
 
 function report(error: Failure): void {
@@ -65,7 +63,7 @@ function report(error: Failure): void {
 
 /** A terminal that has hung up gives EIO. */
 function isClosedOutput({ code }: Failure): boolean {
-  return code === 'EPIPE' || code === 'ECONNRESET' || (code === 'EIO' && process.stdout.isTTY);
+  return code === 'EPIPE' || (code === 'EIO' && process.stdout.isTTY);
 }
 
 function flushed(stream: NodeJS.WriteStream): Promise<unknown> {

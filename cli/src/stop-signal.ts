@@ -1,5 +1,6 @@
 const controller = new AbortController();
 let isListening = false;
+let received: NodeJS.Signals | undefined;
 
 /** Aborts on Ctrl-C, SIGTERM, SIGHUP or a closed pipe, so that a command can finish in good order. */
 export function stopSignal(): AbortSignal {
@@ -12,6 +13,14 @@ export function stopSignal(): AbortSignal {
 /** The same signal, for code that must not take over the process's signals. */
 export const stopping = controller.signal;
 
-export function stop(): void {
+export function stop(signal?: NodeJS.Signals): void {
+  received ??= signal;
   controller.abort();
+}
+
+/** Ends the process as the signal that stopped it would have done, or else as SIGKILL does. */
+export function dieOfSignal(): Promise<never> {
+  const signal = received ?? 'SIGKILL';
+  process.removeAllListeners(signal).kill(process.pid, signal);
+  return new Promise(() => {});
 }

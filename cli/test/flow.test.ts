@@ -18,10 +18,10 @@ test.concurrent('a group gets every message once and in order across a restart o
   onTestFinished(() => emulator.close());
   const { expected, values } = await produceBoards(headway, emulator.env());
 
-  const before = await consumeLines(headway, emulator.env(), '--max=77');
+  const before = await consumeLines(headway, emulator.env(), '--group=flow', '--max=77');
   await emulator.close();
   emulator = await startEmulator(options);
-  const after = await consumeLines(headway, emulator.env(), '--until-idle');
+  const after = await consumeLines(headway, emulator.env(), '--group=flow', '--until-idle');
   await emulator.close();
 
   expect(before).toEqual(values.slice(0, 77));
@@ -38,8 +38,8 @@ test.concurrent("the same flow passes on librdkafka's three-broker mock cluster"
   onTestFinished(() => cluster.close());
   const { expected, values } = await produceBoards(headway, cluster.env);
 
-  const before = await consumeLines(headway, cluster.env, '--max=77');
-  const lines = [...before, ...(await consumeLines(headway, cluster.env, '--until-idle'))];
+  const before = await consumeLines(headway, cluster.env, '--group=flow', '--max=77');
+  const lines = [...before, ...(await consumeLines(headway, cluster.env, '--group=flow', '--until-idle'))];
 
   // Its topics have four partitions, so the order holds for each key.
   const byKey = (texts) => texts.map(parseMessage).sort((a, b) => a.id.localeCompare(b.id));

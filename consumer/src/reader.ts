@@ -1,5 +1,5 @@
 import type { KafkaContext } from '@headway/common/kafka';
-import type { Position, StreamMessage } from './stream-message.ts';
+import type { Place, Position, StreamMessage } from './stream-message.ts';
 
 export interface ReaderContext extends KafkaContext {
   /** REST only: leaves the user's OCI config unread. */
@@ -45,6 +45,8 @@ export interface Membership {
   group: string;
   /** How long the group waits for a member that has died. */
   timeoutMs: number;
+  /** Where a group that has no commits starts. By default, at the oldest message. */
+  from?: Place;
   /** Moves the whole group here on joining. */
   resetTo?: Bookmark;
   /** The member loses its partitions if it goes `timeoutMs` without reading, as one with a stuck handler does. */
@@ -60,16 +62,34 @@ export interface Standing {
   isCaughtUp: boolean;
 }
 
-/** One member of a consumer group. It rides out rebalances, outages and throttling by itself. */
-export interface GroupReader {
+/** It rides out outages and throttling by itself. */
+export interface Reader {
+  /** Whether retention has removed a message before it was read. That is logged, and reading goes on. */
+  readonly hasFallenBehind: boolean;
   /** The next batch, which is empty if nothing came within a moment. */
   read(limit: number): Promise<StreamMessage[]>;
+  /** After an empty batch, whether there is really nothing more to read. */
+  isCaughtUp(): Promise<boolean>;
+  close(): Promise<void>;
+}
+
+/** One member of a consumer group. */
+export interface GroupReader extends Reader {
   /** Commits the first `count` messages of the last batch: soon, and at the latest on closing. */
   acknowledge(count: number): Promise<void>;
+  /** Takes back what has been acknowledged but not yet committed. */
+  abandon(): void;
   /** Commits the whole of the last batch, and waits for the answer. */
   commit(): Promise<CommitOutcome>;
   /** The last offset consumed in each partition, as the service has it. -1 stands for none. */
   committed(): Promise<Position[]>;
   standing(): Promise<Standing>;
-  close(): Promise<void>;
+}
+
+/** A group that stays away for the retention period loses its commits, so it looks new, not behind. */
+export function lateStartWarning(group: string, { partition, offset }: Position): string {
+  return (
+    `Group "${group}" has no commits, so it starts at the oldest message held: offset ${offset} of partition ` +
+    `${partition}. If it is not new, it went unused for too long, and may have missed messages.`
+  );
 }

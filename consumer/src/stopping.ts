@@ -21,11 +21,3 @@ export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal
 export function isStop(error: unknown, signal: AbortSignal): boolean {
   return signal.aborted && (error === signal.reason || (error as Error).name === 'AbortError');
 }
-
-/** Whether the work is done within a time. It goes on either way, and its failure in that time is thrown. */
-export function settlesWithin(work: Promise<unknown>, timeMs: number): Promise<boolean> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(resolve, timeMs, false);
-    work.then(() => resolve(true), reject).finally(() => clearTimeout(timer));
-  });
-}

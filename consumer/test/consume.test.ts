@@ -22,8 +22,11 @@ function startReader({ env }, via, { afterWrite = (_count) => {}, ...options } =
     isUnsigned: true,
     group: 'readers',
     via,
-    async write({ value }) {
-      await afterWrite(values.push(String(value)));
+    async *write(batch) {
+      for (const { value } of batch) {
+        await afterWrite(values.push(String(value)));
+        yield 1;
+      }
     },
     ...options,
   }).then(() => values);
@@ -152,7 +155,8 @@ describe.concurrent.each(['kafka', 'rest'])('consume over %s', (via) => {
     await stream.put(numbered(2, 10));
 
     const reader = startReader(stream, via, { untilIdle: true });
-    expect(await reader.ended).toEqual(numbered(2, 10));
+    await expect(reader.ended).rejects.toThrow('Retention removed');
+    expect(reader.values).toEqual(numbered(2, 10));
     expect(reader.log).toContainEqual(expect.stringContaining('Fell behind retention'));
   });
 
@@ -178,21 +182,22 @@ describe.concurrent.each(['kafka', 'rest'])('consume over %s', (via) => {
   });
 });
 
-it('does not hammer a Kafka broker that is down', async (context) => {
+it.concurrent('keeps trying a Kafka broker that is down, but does not hammer it', async (context) => {
   const stream = await startStream(context);
   await stream.put(numbered(1));
   const reader = startReader(stream, 'kafka');
   await eventually(async () => expect(await stream.committedCount('readers')).toBe(1));
   await stream.emulator.close();
 
-  let connectionCount = 0;
+  const attemptsMs = [];
   const server = createServer((socket) => {
-    connectionCount++;
+    attemptsMs.push(performance.now());
     socket.destroy();
   }).listen(stream.emulator.kafkaPort, '127.0.0.1');
   context.onTestFinished(() => void server.close());
-  await sleep(3000);
-  expect(connectionCount).toBeLessThan(20);
+  await eventually(() => expect(attemptsMs.length).toBeGreaterThanOrEqual(12));
+  // A slow machine only spreads the attempts further.
+  expect(attemptsMs[11] - attemptsMs[0]).toBeGreaterThan(1500);
   await reader.stop();
 });
 
@@ -228,7 +233,12 @@ describe.concurrent('consume over REST', () => {
   it('keeps its reservation while a write takes longer than the timeout', async (context) => {
     const stream = await startStream(context);
     await stream.put(numbered(3));
-    const afterWrite = (count) => (count === 1 ? sleep(11_000) : undefined);
-    expect(await startReader(stream, 'rest', { afterWrite, untilIdle: true }).ended).toEqual(numbered(3));
+    const heartbeats = stream.emulator.faults.add({ kind: 'latency', operation: 'heartbeat', delayMs: 1 });
+    // Each heartbeat comes a third of the timeout after the last, so the fourth is past it.
+    const outlastTimeout = () => eventually(() => expect(heartbeats.timesFired).toBeGreaterThanOrEqual(4));
+    const afterWrite = (count) => (count === 1 ? outlastTimeout() : undefined);
+    const reader = startReader(stream, 'rest', { afterWrite, untilIdle: true, timeoutMs: 2400 });
+    expect(await reader.ended).toEqual(numbered(3));
+    expect(reader.log).toEqual([]);
   });
 });

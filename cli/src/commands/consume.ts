@@ -1,38 +1,53 @@
+import type { StreamMessage } from '@headway/consumer';
 import { type Command, Option } from 'commander';
-import { groupName, wholeNumber } from '../flags.ts';
-import { print } from '../print.ts';
+import { groupName, place, topicName, wholeNumber } from '../flags.ts';
+import { print, printCounting } from '../print.ts';
 import { stopSignal } from '../stop-signal.ts';
 
 const EXAMPLES = `
-A new group starts at the oldest message. Only what has been printed is committed.
+Without --group, it starts at the oldest message and commits nothing.
+With one, it goes on from the group's last run, and commits only what it has printed.
 
 Examples:
   headway consume --max 10
-  headway consume --via rest --group archive --until-idle >> arrivals.jsonl`;
+  headway consume --from 15m --until-idle --format json > recent.jsonl
+  headway consume --via rest --group copy --until-idle >> arrivals.jsonl`;
 
 export function addConsume(program: Command): void {
   program
     .command('consume')
     .description('print each message of the stream as one line')
-    .option('--group <name>', 'the consumer group, which remembers where you were', groupName, 'headway')
+    .option('--topic <name>', 'read this topic instead of KAFKA_TOPIC', topicName)
+    .option('--from <place>', 'start, end, an offset, a time (UTC) or an age such as 15m', place)
+    .option('--group <name>', 'a consumer group, which remembers where you were', groupName)
+    .addOption(
+      new Option('--format <name>', 'json adds the offset, time, key and headers')
+        .choices(['value', 'json'])
+        .default('value'),
+    )
     .addOption(new Option('--via <protocol>', 'how to read').choices(['kafka', 'rest']).default('kafka'))
     .option('--max <count>', 'stop after this many messages', wholeNumber(1))
     .option('--until-idle', 'stop when there is nothing more to read')
     .addHelpText('after', EXAMPLES)
-    .action(async (_flags, command: Command) => {
-      const { dotenv, group, via, max, untilIdle } = command.optsWithGlobals();
-      const { createLogger, loadSettings } = await import('@headway/common');
-      const { consume, valueLine } = await import('@headway/consumer');
-      const settings = loadSettings({ dotenv, needs: [via] });
-      const context = { settings, logger: createLogger(settings.LOG_LEVEL), signal: stopSignal() };
+    .action(runConsume);
+}
 
-      await consume({
-        ...context,
-        group,
-        via,
-        max,
-        untilIdle,
-        write: ({ value }) => print(`${valueLine(value)}\n`),
-      });
-    });
+async function runConsume(_flags: unknown, command: Command): Promise<void> {
+  const { dotenv, topic, from, group, format, via, max, untilIdle } = command.optsWithGlobals();
+  const signal = stopSignal();
+  const { createLogger, loadSettings, SettingsError } = await import('@headway/common');
+  const { consume, jsonLine, valueLine } = await import('@headway/consumer');
+  if (topic && via === 'rest')
+    throw new SettingsError(['--topic is for Kafka. Over REST, set OCI_STREAM_ID']);
+  const settings = { ...loadSettings({ dotenv, needs: [via] }), ...(topic && { KAFKA_TOPIC: topic }) };
+  const lineOf = format === 'json' ? jsonLine : ({ value }: StreamMessage) => valueLine(value);
+
+  async function* write(batch: StreamMessage[]) {
+    const lines = Buffer.from(`${batch.map(lineOf).join('\n')}\n`);
+    if (group !== undefined) return yield* printCounting(lines);
+    await print(lines);
+    yield batch.length;
+  }
+  const logger = createLogger(settings.LOG_LEVEL);
+  await consume({ settings, logger, signal, group, from, via, max, untilIdle, write });
 }

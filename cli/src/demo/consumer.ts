@@ -1,15 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type FoldedBoard, foldMessage, type Logger, parseMessage, type Settings } from '@headway/common';
-import { consume } from '@headway/consumer';
+import { consume, type Position, type StreamMessage } from '@headway/consumer';
 import { Changes } from './changes.ts';
 
 export const GROUP = 'demo';
 const LONGEST_WAIT_MS = 30_000;
-
-interface Position {
-  partition: number;
-  offset: number;
-}
 
 /** A member of the demo's group that can be stopped and started, and what all its runs have read. */
 export class DemoConsumer {
@@ -65,12 +60,14 @@ export class DemoConsumer {
   #consume(signal: AbortSignal, untilIdle: boolean): Promise<number> {
     const { settings, logger } = this;
     this.resumedAt = undefined;
-    const write = ({ value, ...position }: Position & { value: Buffer | null }) =>
-      this.#take(position, value);
+    const write = (batch: StreamMessage[]) => {
+      for (const message of batch) this.#take(message);
+      return [batch.length];
+    };
     return consume({ settings, logger, signal, group: GROUP, untilIdle, write });
   }
 
-  #take({ partition, offset }: Position, value: Buffer | null): void {
+  #take({ partition, offset, value }: StreamMessage): void {
     this.resumedAt ??= { partition, offset };
     if (offset <= (this.#lastOffsets.get(partition) ?? -1)) {
       this.repeats++;

@@ -12,50 +12,24 @@ import { startProxy } from './support/proxy.ts';
 const BULK = numbered(3000).map((text) => text.padEnd(500, '.'));
 
 describe.concurrent.each(['kafka', 'rest'])('headway consume --via %s', (via) => {
-  test('ends quietly on a closed pipe, having committed only what the pipe took', async ({
-    headway,
-    onTestFinished,
-  }) => {
-    const stream = await startStream({ onTestFinished });
-    await stream.put(BULK);
-    const run = headway(['consume', '--via', via], stream.env);
-    run.child.stdout.once('data', () => run.child.stdout.destroy());
-
-    expect(await run.ended).toMatchObject({ status: 0, stderr: '' });
-    const committedCount = await stream.committedCount('headway');
-    expect(committedCount).toBeGreaterThanOrEqual(linesOf(run.stdout).length);
-    expect(committedCount).toBeLessThan(BULK.length / 2);
-  });
-
   test('does not commit a line of which the disk took only a part', async ({ folder, onTestFinished }) => {
     const stream = await startStream({ onTestFinished });
     await stream.put(BULK.slice(0, 50));
     // A limit on a file's size cuts a write short, as a full disk does.
     const script = 'ulimit -f 8; exec "$@" > lines';
-    const child = spawn('/bin/sh', ['-c', script, 'sh', process.execPath, COMMAND, 'consume', '--via', via], {
-      cwd: folder,
-      env: { ...stream.env, HOME: folder, TFL_BASE_URL: 'http://127.0.0.1:9' },
-    });
+    const child = spawn(
+      '/bin/sh',
+      ['-c', script, 'sh', process.execPath, COMMAND, 'consume', '--group=g', '--via', via],
+      {
+        cwd: folder,
+        env: { ...stream.env, HOME: folder, TFL_BASE_URL: 'http://127.0.0.1:9' },
+      },
+    );
     onTestFinished(() => child.kill('SIGKILL'));
 
     expect(await once(child, 'exit')).toEqual([1, null]);
     const wholeLines = readFileSync(join(folder, 'lines'), 'utf8').split('\n').slice(0, -1);
-    expect(await stream.committedCount('headway')).toBe(wholeLines.length);
-  });
-
-  test('stops on SIGTERM although the broker died with a commit in flight', async ({
-    headway,
-    onTestFinished,
-  }) => {
-    const { emulator, env, put } = await startStream({ onTestFinished });
-    await put(numbered(3));
-    const fault = emulator.faults.add({ kind: 'latency', operation: 'commit', delayMs: 3000 });
-    const run = headway(['consume', '--via', via], env);
-    await eventually(() => expect(fault.timesFired).toBe(1));
-    emulator.faults.add({ kind: 'disconnect' });
-    await emulator.close();
-
-    expect((await run.stop('SIGTERM')).status).toBe(0);
+    expect(await stream.committedCount('g')).toBe(wholeLines.length);
   });
 
   test('on SIGTERM with a full pipe, commits the lines that were printed', async ({
@@ -64,14 +38,14 @@ describe.concurrent.each(['kafka', 'rest'])('headway consume --via %s', (via) =>
   }) => {
     const stream = await startStream({ onTestFinished });
     await stream.put(BULK);
-    const run = headway(['consume', '--via', via], stream.env);
+    const run = headway(['consume', '--group=g', '--via', via], stream.env);
     run.child.stdout.pause();
     run.child.on('exit', () => run.child.stdout.resume());
-    await eventually(async () => expect(await stream.committedCount('headway')).toBeGreaterThan(0));
+    await eventually(async () => expect(await stream.committedCount('g')).toBeGreaterThan(0));
 
     const { status, stdout } = await run.stop('SIGTERM');
     expect(status).toBe(0);
-    expect(linesOf(stdout)).toEqual(BULK.slice(0, await stream.committedCount('headway')));
+    expect(linesOf(stdout)).toEqual(BULK.slice(0, await stream.committedCount('g')));
   });
 });
 

@@ -5,6 +5,7 @@ import { hideSecrets } from '../secret.ts';
 import type { Settings } from '../settings/load.ts';
 import { KafkaError } from './error.ts';
 import { explainRefusedLogin, isLoginRefused } from './login.ts';
+import { settlesWithin } from './settles-within.ts';
 
 export interface KafkaContext {
   settings: Settings;
@@ -27,11 +28,17 @@ const RETRY_PAUSE_MS = 100;
 /** TOPIC_, GROUP_ and CLUSTER_AUTHORIZATION_FAILED, UNSUPPORTED_VERSION, and the client's "unsupported feature". */
 const FORBIDDEN_CODES = new Set([29, 30, 31, 35, -165]);
 
-const unclosed = new Set<{ close(): Promise<void> }>();
+const CLOSE_WAIT_MS = 3000;
 
-/** A process must not exit before this settles: exiting tears OpenSSL down under the clients' threads. */
-export async function closeKafkaConnections(): Promise<void> {
-  while (unclosed.size > 0) await Promise.all([...unclosed].map((connection) => connection.close()));
+/** For each client whose threads are running, the way to end them. */
+const running = new Set<() => Promise<void>>();
+
+/**
+ * Closes every client, and says whether they all ended in time. If not, the process must not exit: that would
+ * tear OpenSSL down under their threads.
+ */
+export function closeKafkaConnections(withinMs: number): Promise<boolean> {
+  return settlesWithin(Promise.all([...running].map((end) => end())), withinMs);
 }
 
 /** Repeats an attempt through passing failures, for KAFKA_TIMEOUT_SEC but at most ten seconds. */
@@ -65,7 +72,7 @@ export class KafkaConnection<Client extends Producer | KafkaConsumer = Producer 
     readonly client: Client,
     readonly context: KafkaContext,
   ) {
-    unclosed.add(this);
+    running.add(this.#end);
     // The client's errors say "transport failure" whatever happened. Its log has the cause.
     (client as Producer).on('event.log', ({ fac, message }) => {
       context.logger.debug(`Kafka client: ${message}`);
@@ -97,11 +104,18 @@ export class KafkaConnection<Client extends Producer | KafkaConsumer = Producer 
     return new KafkaError(hideSecrets(this.#lastTrouble ? `${failure} (${this.#lastTrouble})` : failure));
   }
 
-  /** Settles once the client's threads have ended. Messages that a producer has not yet sent are dropped. */
-  close(): Promise<void> {
-    this.#closed ??= this.#disconnect().finally(() => unclosed.delete(this));
-    return this.#closed;
+  /**
+   * Messages that a producer has not yet sent are dropped. It waits only a few seconds, because librdkafka
+   * cannot close a consumer whose commit was cut off until the broker is back.
+   */
+  async close(): Promise<void> {
+    await settlesWithin(this.#end(), CLOSE_WAIT_MS);
   }
+
+  readonly #end = (): Promise<void> => {
+    this.#closed ??= this.#disconnect().finally(() => running.delete(this.#end));
+    return this.#closed;
+  };
 
   async #disconnect(): Promise<void> {
     await Promise.allSettled(this.#calls);

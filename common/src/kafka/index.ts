@@ -4,3 +4,4 @@ export { connectConsumer, connectProducer } from './connect.ts';
 export { type Call, closeKafkaConnections, type KafkaConnection, type KafkaContext } from './connection.ts';
 export { KafkaError, missingTopic } from './error.ts';
 export { logsInToStreamPool } from './login.ts';
+export { settlesWithin } from './settles-within.ts';

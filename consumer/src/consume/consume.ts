@@ -1,80 +1,85 @@
-import { joinGroup } from '../join-group.ts';
-import type { GroupReader, ReaderContext } from '../reader.ts';
+import { joinGroup, readWithoutGroup } from '../open-reader.ts';
+import type { GroupReader, Reader, ReaderContext } from '../reader.ts';
 import { afterGrace, isStop, unlessAborted } from '../stopping.ts';
-import type { StreamMessage, Via } from '../stream-message.ts';
+import type { Place, StreamMessage, Via } from '../stream-message.ts';
 
 const MEMBER_TIMEOUT_MS = 10_000;
 const FIRST_BATCH_SIZE = 100;
-const MAX_BATCH_SIZE = 5000;
+const MAX_BATCH_SIZE = 2000;
 const BATCH_DURATION_MS = 2000;
 const LAST_WRITE_MS = 1000;
 
 export interface ConsumeOptions extends ReaderContext {
-  group: string;
+  /** Without one, no group is joined and nothing is committed. */
+  group?: string;
+  /** For a group, it counts only while that has no commits. */
+  from?: Place;
   via?: Via;
   /** Ends after this many messages. */
   max?: number;
-  /** Ends once this member has read all that its partitions hold. */
+  /** Ends once all has been read: in a group, all that this member's partitions hold. */
   untilIdle?: boolean;
-  /** A message is committed only after this has returned. If it throws, so does `consume`. */
-  write(message: StreamMessage): void | Promise<void>;
+  /** How long the group waits for this member if it dies. */
+  timeoutMs?: number;
+  /** Writes a batch in order, and yields how many more are out as it goes. Only those are committed. */
+  write(batch: StreamMessage[]): Iterable<number> | AsyncIterable<number>;
 }
 
-/** Reads in a group until told to stop, then commits what was written and leaves. Gives the number written. */
+/** Reads until told to stop, and gives the number written. It throws at the end if messages were missed. */
 export async function consume(options: ConsumeOptions): Promise<number> {
-  const { via = 'kafka', group, max = Number.POSITIVE_INFINITY, untilIdle, signal } = options;
+  const { via = 'kafka', group, from, max = Number.POSITIVE_INFINITY, untilIdle, signal } = options;
+  const { timeoutMs = MEMBER_TIMEOUT_MS } = options;
   const output = { ...options, lastWrite: afterGrace(signal, LAST_WRITE_MS), writtenCount: 0 };
-  let reader: GroupReader | undefined;
+  let member: GroupReader | undefined;
+  let reader: Reader | undefined;
   try {
-    reader = await joinGroup(via, { group, timeoutMs: MEMBER_TIMEOUT_MS }, options);
+    if (group !== undefined) member = await joinGroup(via, { group, from, timeoutMs }, options);
+    reader = member ?? (await readWithoutGroup(via, from ?? 'start', options));
     let batchSize = FIRST_BATCH_SIZE;
     while (!signal.aborted && output.writtenCount < max) {
       const batch = await reader.read(Math.min(batchSize, max - output.writtenCount));
       if (batch.length === 0) {
-        if (untilIdle && (await reader.standing()).isCaughtUp) break;
+        if (untilIdle && (await reader.isCaughtUp())) break;
         continue;
       }
-      if (output.writtenCount === 0) await warnOfLateStart(batch, reader, options);
       const startMs = performance.now();
-      await writeBatch(batch, reader, output);
+      await writeBatch(batch, output, member);
       batchSize = nextBatchSize(batchSize, (performance.now() - startMs) / batch.length);
     }
   } catch (error) {
-    if (!isStop(error, signal)) throw error;
+    if (!isStop(error, signal) && !isClosedPipe(error)) throw error;
   } finally {
     await reader?.close();
   }
+  if (reader?.hasFallenBehind) throw new Error('Retention removed some messages before they could be read.');
   return output.writtenCount;
-}
-
-/** A group that stays away for the retention period loses its commits, so it looks new, not behind. */
-async function warnOfLateStart([first]: StreamMessage[], reader: GroupReader, options: ConsumeOptions) {
-  if (!first || first.offset === 0) return;
-  const commits = await unlessAborted(reader.committed(), options.signal).catch(() => undefined);
-  if (!commits || commits.some(({ offset }) => offset >= 0)) return;
-  options.logger.warn(
-    `Group "${options.group}" has no commits, so it starts at the oldest message held: offset ${first.offset} ` +
-      `of partition ${first.partition}. If it is not new, it went unused for too long, and may have missed messages.`,
-  );
 }
 
 type Output = ConsumeOptions & { lastWrite: AbortSignal; writtenCount: number };
 
-async function writeBatch(batch: StreamMessage[], reader: GroupReader, output: Output): Promise<void> {
+async function writeBatch(batch: StreamMessage[], output: Output, member?: GroupReader): Promise<void> {
   const countBefore = output.writtenCount;
-  const writeEach = async () => {
-    for (const message of batch) {
+  const writeAll = async () => {
+    if (output.signal.aborted) return;
+    for await (const count of output.write(batch)) {
+      output.writtenCount += count;
       if (output.signal.aborted) return;
-      await output.write(message);
-      output.writtenCount++;
     }
   };
   try {
     // A pipe that nobody reads blocks a write for ever, and must not block a stop.
-    await unlessAborted(writeEach(), output.lastWrite);
-  } finally {
-    await reader.acknowledge(output.writtenCount - countBefore);
+    await unlessAborted(writeAll(), output.lastWrite);
+  } catch (error) {
+    // Of the lines that a closed pipe had taken, nobody knows how many were read.
+    if (isClosedPipe(error)) member?.abandon();
+    else await member?.acknowledge(output.writtenCount - countBefore);
+    throw error;
   }
+  await member?.acknowledge(output.writtenCount - countBefore);
+}
+
+function isClosedPipe(error: unknown): boolean {
+  return (error as NodeJS.ErrnoException).code === 'EPIPE';
 }
 
 /** A batch that outlasts the member's place in the group is never committed, so slow output gets small ones. */

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { terminalJson } from '@headway/common';
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it looks for
@@ -6,6 +7,9 @@ const CONTROLS = /[\u0000-\u001f]/;
 /** A value as one line that a terminal shows as text. JSON keeps its meaning; other text with controls is quoted. */
 export function valueLine(value: Buffer | null): string {
   const text = value?.toString() ?? '';
+  // Decoding puts U+FFFD in the place of bytes that are not UTF-8.
+  if (value && text.includes('\ufffd') && !isUtf8(value))
+    return JSON.stringify({ valueBase64: value.toString('base64') });
   if (!CONTROLS.test(text)) return terminalJson(text);
   return terminalJson(isJson(text) ? text.replace(/[\t\r\n]+/g, ' ') : JSON.stringify(text));
 }

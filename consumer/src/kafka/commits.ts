@@ -4,18 +4,20 @@ import type { CommitOutcome } from '../reader.ts';
 import type { Position } from '../stream-message.ts';
 import type { TopicConsumer } from './topic-consumer.ts';
 
+const INTERVAL_MS = 1000;
+const SEND_TIMEOUT_MS = 3000;
 const ANSWER_TIMEOUT_MS = 5000;
 const ATTEMPTS = 4;
-const NOTHING_TO_COMMIT = -168;
 /** ILLEGAL_GENERATION, UNKNOWN_MEMBER_ID, REBALANCE_IN_PROGRESS, and the client's own "assignment lost". */
 const REFUSAL_CODES = new Set([22, 25, 27, -142]);
 
 /**
- * A member's commits, as the offsets to read next. Neither of the client's ways to wait for one will do:
+ * A group's commits, as the offsets to read next. Neither of the client's ways to wait for one will do:
  * `commitCb` calls back before the broker has answered, and `commitSync` blocks the thread through an outage.
  */
 export class Commits {
   private readonly unanswered = new Map<number, number>();
+  private timer: NodeJS.Timeout | undefined;
   private wasRefused = false;
   private isFailing = false;
 
@@ -23,22 +25,25 @@ export class Commits {
     consumer.client.on('offset.commit', (error, offsets) => this.hear(error, offsets));
   }
 
-  /** The client sends these in the background, and before it gives up a partition. */
+  /** Commits these within a second, and again if that fails. */
   later(offsets: Position[]): void {
-    this.consumer.client.offsetsStore(this.consumer.withTopic(offsets));
     this.expect(offsets);
+    this.timer ??= setTimeout(async () => {
+      // Whatever is wrong with the topic or the broker, the next poll reports it.
+      const isSent = await this.send(AbortSignal.timeout(SEND_TIMEOUT_MS)).catch(() => false);
+      this.timer = undefined;
+      if (!isSent && this.unanswered.size > 0) this.later([]);
+    }, INTERVAL_MS).unref();
   }
 
   /** Commits these, and whatever else has had no answer yet. */
   async now(offsets: Position[] = []): Promise<CommitOutcome> {
     this.expect(offsets);
     this.wasRefused = false;
-    const due = [...this.unanswered].map(([partition, offset]) => ({ partition, offset }));
-    if (due.length > 0) this.consumer.client.commit(this.consumer.withTopic(due));
-
-    const deadlineMs = performance.now() + ANSWER_TIMEOUT_MS;
+    if (!(await this.send(AbortSignal.timeout(SEND_TIMEOUT_MS)))) return 'unknown';
+    const deadline = AbortSignal.timeout(ANSWER_TIMEOUT_MS);
     while (this.unanswered.size > 0) {
-      if (performance.now() > deadlineMs) return 'unknown';
+      if (deadline.aborted) return 'unknown';
       await this.consumer.fetch();
       await sleep(5);
     }
@@ -67,9 +72,21 @@ export class Commits {
       .map(({ partition, offset }) => ({ partition, offset }));
   }
 
-  /** After a rebalance, an old offset could move another member's partition back. */
+  /** Drops what has not been sent. */
   forget(): void {
     this.unanswered.clear();
+  }
+
+  /**
+   * A commit names its topic only by name, and in one that was made again it would skip messages. Asking first
+   * also keeps commits from the client in an outage, when it could not close until the broker was back.
+   */
+  private async send(deadline: AbortSignal): Promise<boolean> {
+    if (this.unanswered.size === 0) return true;
+    if (!(await this.consumer.topic.isUnchanged(deadline))) return false;
+    const due = [...this.unanswered].map(([partition, offset]) => ({ partition, offset }));
+    if (due.length > 0) this.consumer.client.commit(this.consumer.withTopic(due));
+    return true;
   }
 
   private expect(offsets: Position[]): void {
@@ -77,14 +94,16 @@ export class Commits {
   }
 
   private hear(error: LibrdKafkaError | null | undefined, offsets: Position[]): void {
-    if (error?.code === NOTHING_TO_COMMIT) return;
     if (error && !this.isFailing) {
       this.consumer.connection.context.logger.warn(
         `A commit did not go through, so some messages may be delivered again: ${error.message}`,
       );
     }
     this.isFailing = Boolean(error);
-    if (error && !REFUSAL_CODES.has(error.code)) return;
+    if (error && !REFUSAL_CODES.has(error.code)) {
+      this.later([]);
+      return;
+    }
     for (const { partition, offset } of offsets) {
       if (this.unanswered.get(partition) !== offset) continue;
       this.unanswered.delete(partition);

@@ -1,30 +1,38 @@
 import type { TopicPartition } from '@confluentinc/kafka-javascript';
-import type { CommitOutcome, GroupReader, Membership, ReaderContext, Standing } from '../reader.ts';
+import {
+  type CommitOutcome,
+  type GroupReader,
+  lateStartWarning,
+  type Membership,
+  type ReaderContext,
+  type Standing,
+} from '../reader.ts';
 import { nextPositions, type Position, type StreamMessage } from '../stream-message.ts';
 import { Commits } from './commits.ts';
 import { TopicConsumer } from './topic-consumer.ts';
+import { ignorePassing } from './topic-watch.ts';
 
 const ASSIGN_PARTITIONS = -175;
 
 /** The partitions that a rebalance gives this member, or `undefined` when it takes them all away. */
-type Rebalance = TopicPartition[] | undefined;
+type Rebalance = number[] | undefined;
 
 export class KafkaGroupReader implements GroupReader {
   private batch: StreamMessage[] = [];
   private held: number[] | undefined;
   private readonly rebalances: Rebalance[] = [];
   private readonly commits: Commits;
-  private resetTo: Position[] | undefined;
+  private hasStarted = false;
   private isClosing = false;
 
   private constructor(
     private readonly consumer: TopicConsumer,
-    membership: Membership,
+    private readonly membership: Membership,
     private readonly context: ReaderContext,
   ) {
     this.commits = new Commits(consumer);
-    this.resetTo = membership.resetTo?.positions;
-    consumer.client.on('rebalance', (event, partitions) => {
+    consumer.client.on('rebalance', (event, given: TopicPartition[]) => {
+      const partitions = given.map(({ partition }) => partition);
       if (this.isClosing) consumer.client.unassign();
       else this.rebalances.push(event.code === ASSIGN_PARTITIONS ? partitions : undefined);
     });
@@ -39,9 +47,9 @@ export class KafkaGroupReader implements GroupReader {
       'client.id': `headway-${group}`,
       'session.timeout.ms': timeoutMs,
       'heartbeat.interval.ms': 1000,
-      // The client commits in the background, but only the offsets that `acknowledge` has stored.
-      'enable.auto.commit': true,
-      'auto.commit.interval.ms': 1000,
+      // This is how the group learns of new partitions.
+      'topic.metadata.refresh.interval.ms': 5000,
+      'metadata.max.age.ms': 900_000,
       // With a function here, the client leaves each rebalance to us.
       rebalance_cb: () => {},
       ...(lapsesWhenIdle && { 'max.poll.interval.ms': timeoutMs }),
@@ -49,15 +57,23 @@ export class KafkaGroupReader implements GroupReader {
     return new KafkaGroupReader(await TopicConsumer.open(config, context), membership, context);
   }
 
+  get hasFallenBehind(): boolean {
+    return this.consumer.gaps.length > 0;
+  }
+
   async read(limit: number): Promise<StreamMessage[]> {
     // Only between batches, so that the last one is committed before its partitions move.
-    await this.rebalance();
+    await this.rebalance().catch(ignorePassing);
     this.batch = await this.consumer.poll(limit);
     return this.batch;
   }
 
   async acknowledge(count: number): Promise<void> {
     if (count > 0) this.commits.later(nextPositions(this.batch.slice(0, count)));
+  }
+
+  abandon(): void {
+    this.commits.forget();
   }
 
   commit(): Promise<CommitOutcome> {
@@ -73,30 +89,77 @@ export class KafkaGroupReader implements GroupReader {
     return { partitions, isCaughtUp: partitions !== undefined && (await this.consumer.isAtEnd(partitions)) };
   }
 
-  async close(): Promise<void> {
-    if ((await this.commits.now()) === 'unknown') {
-      this.context.logger.warn('The last commit got no answer, so some messages may be delivered again');
-    }
-    this.isClosing = true;
-    if (this.rebalances.length > 0) this.consumer.client.unassign();
-    await this.consumer.close();
+  async isCaughtUp(): Promise<boolean> {
+    return (await this.standing()).isCaughtUp;
   }
 
+  async close(): Promise<void> {
+    try {
+      if ((await this.commits.now()) === 'unknown')
+        this.context.logger.warn('The last commit got no answer, so some messages may be delivered again');
+    } finally {
+      this.commits.forget();
+      this.isClosing = true;
+      // The client cannot close while it waits for our answer to a rebalance.
+      if (this.rebalances.length > 0) this.consumer.client.unassign();
+      await this.consumer.close();
+    }
+  }
+
+  /** A rebalance that an outage interrupts stays in the queue, for the next read. */
   private async rebalance(): Promise<void> {
-    for (const given of this.rebalances.splice(0)) {
+    for (; this.rebalances.length > 0; this.rebalances.shift()) {
+      const [given] = this.rebalances;
+      await this.commits.now();
+      // Later, an old offset could move another member's partition back.
+      this.commits.forget();
       this.consumer.forgetProgress();
-      this.held = given?.map(({ partition }) => partition);
       if (given) await this.take(given);
       else this.consumer.client.unassign();
+      this.held = given;
     }
   }
 
-  private async take(partitions: TopicPartition[]): Promise<void> {
-    this.commits.forget();
-    // As a member, because not every broker takes a commit from outside the group.
-    if (this.resetTo) await this.commits.insist(this.resetTo);
-    this.resetTo = undefined;
-    this.consumer.client.assign(partitions);
-    this.context.logger.debug(`Reading partitions [${this.held}]`);
+  private async take(partitions: number[]): Promise<void> {
+    const { topic } = this.consumer;
+    await topic.refresh();
+    const committed = this.hasStarted ? await this.commits.stored() : await this.firstPositions();
+    const positions: Position[] = [];
+    for (const { partition, low, high } of await topic.bounds(partitions)) {
+      const offset = committed.find((each) => each.partition === partition)?.offset;
+      if (offset === undefined) continue;
+      if (offset < low) this.consumer.report({ partition, from: offset, to: low });
+      if (offset > high) {
+        this.context.logger.warn(
+          `The group's offset ${offset} is past the end of partition ${partition}, so the stream must have ` +
+            'been made again. Starting at its oldest message.',
+        );
+      }
+      const isHeld = offset >= low && offset <= high;
+      if (isHeld) positions.push({ partition, offset });
+      else this.commits.later([{ partition, offset: low }]);
+    }
+    this.consumer.assign(partitions, positions);
+    this.hasStarted = true;
+    this.context.logger.debug(`Reading partitions [${partitions}]`);
+  }
+
+  /** The group's commits, once it has been moved to where it was asked to start. */
+  private async firstPositions(): Promise<Position[]> {
+    const { topic } = this.consumer;
+    const { group, resetTo, from } = this.membership;
+    if (resetTo) return this.moveTo(resetTo.positions);
+    const committed = await this.commits.stored();
+    if (committed.length > 0 || from === 'start') return committed;
+    if (from) return this.moveTo(await topic.positionsAt(from));
+    const trimmed = (await topic.bounds()).find(({ low }) => low > 0);
+    if (trimmed) this.context.logger.warn(lateStartWarning(group, { ...trimmed, offset: trimmed.low }));
+    return [];
+  }
+
+  /** As a member, because not every broker takes a commit from outside the group. */
+  private async moveTo(positions: Position[]): Promise<Position[]> {
+    await this.commits.insist(positions);
+    return positions;
   }
 }

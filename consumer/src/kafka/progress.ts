@@ -4,8 +4,8 @@ import type { Position } from '../stream-message.ts';
 
 /** How far each partition has been fetched, and where its offsets did not follow on. */
 export class Progress {
-  /** Where each partition ended when the consumer last reached its end. */
-  readonly endsReached = new Map<number, number>();
+  /** The partitions whose end has been reached at least once. */
+  readonly endsReached = new Set<number>();
   /** The client goes back to the oldest message, and says nothing, when it asks for an offset past the end. */
   hasGoneBack = false;
   /** Offsets need not be dense, so a jump is a gap only if retention has passed over it. */
@@ -21,9 +21,13 @@ export class Progress {
     this.hasGoneBack ||= ends.some(({ partition, offset }) => offset < (this.next.get(partition) ?? 0));
     for (const { partition, offset } of messages) this.step(partition, offset, offset + 1);
     for (const { partition, offset } of ends) {
-      this.endsReached.set(partition, offset);
+      this.endsReached.add(partition);
       if (offset > (this.next.get(partition) ?? -1)) this.step(partition, offset, offset);
     }
+  }
+
+  hasFetchedAll({ partition, low, high }: Bounds): boolean {
+    return (this.next.get(partition) ?? low) === high;
   }
 
   private step(partition: number, offset: number, next: number): void {

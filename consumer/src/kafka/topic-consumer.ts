@@ -1,16 +1,22 @@
 import type { ConsumerGlobalConfig, KafkaConsumer, LibrdKafkaError } from '@confluentinc/kafka-javascript';
-import type { Settings } from '@headway/common';
-import { connectConsumer, type KafkaConnection, KafkaError } from '@headway/common/kafka';
+import { RepeatedWarnings, type Settings } from '@headway/common';
+import {
+  connectConsumer,
+  type KafkaConnection,
+  logsInToStreamPool,
+  settlesWithin,
+} from '@headway/common/kafka';
 import { describeGap, type Gap, type ReaderContext, StreamReplacedError } from '../reader.ts';
-import { settlesWithin } from '../stopping.ts';
 import type { Position, StreamMessage } from '../stream-message.ts';
-import { passOnWarnings } from './client-log.ts';
 import { gapsAmong, Progress } from './progress.ts';
-import { TopicWatch } from './topic-watch.ts';
+import { ignorePassing, TopicWatch } from './topic-watch.ts';
 
 const POLL_TIMEOUT_MS = 100;
 const IDLE_CHECK_INTERVAL_MS = 2000;
 const OLDEST_OFFSET = -2;
+const SYSLOG_WARNING = 4;
+/** We have our own words for an offset that is not held. */
+const UNWANTED_LOGS = new Set(['CONFWARN', 'OFFSET']);
 const MIB = 1024 * 1024;
 /** TOPIC_AUTHORIZATION_FAILED, INVALID_GROUP_ID, INVALID_SESSION_TIMEOUT, GROUP_AUTHORIZATION_FAILED, and the like. */
 const HOPELESS_CODES = new Set([29, 24, 26, 30, 23, -150]);
@@ -21,9 +27,9 @@ type Client = KafkaConsumer & {
   incrementalAssign(positions: (Position & { topic: string })[]): void;
 };
 
-function fetchConfig({ KAFKA_USERNAME = '' }: Settings): ConsumerGlobalConfig {
+function fetchConfig(settings: Settings): ConsumerGlobalConfig {
   // Oracle's samples ask for no more, and what OCI does with a larger request is not documented.
-  const partitionBytes = KAFKA_USERNAME.includes('ocid1.streampool.') ? MIB : 8 * MIB;
+  const partitionBytes = logsInToStreamPool(settings) ? MIB : 8 * MIB;
   return {
     // OCI allows five fetches a second on a partition, so each waits a moment to gather more.
     'fetch.wait.max.ms': 250,
@@ -43,6 +49,7 @@ export class TopicConsumer {
   /** Each is logged as an error when it is found. */
   readonly gaps: Gap[] = [];
   readonly client: Client;
+  private readonly warnings: RepeatedWarnings;
   private progress = new Progress();
   private unchecked: StreamMessage[] = [];
   private checked: StreamMessage[] = [];
@@ -60,7 +67,11 @@ export class TopicConsumer {
     // Without this, a steady trickle of messages would hold a batch back until it is full.
     client.setDefaultIsTimeoutOnlyForFirstMessage(true);
     client.on('partition.eof', (end) => this.endsInPoll.push(end));
-    passOnWarnings(client, connection.context.logger);
+    this.warnings = new RepeatedWarnings(connection.context.logger);
+    client.on('event.log', ({ severity, fac: kind, message }) => {
+      if (severity > SYSLOG_WARNING || UNWANTED_LOGS.has(kind)) return;
+      this.warnings.warn(kind, `Kafka client: ${message.replace(/^\[thrd:.*?\]: /, '')}`);
+    });
     this.client = client;
   }
 
@@ -117,7 +128,7 @@ export class TopicConsumer {
         const message = `Reading "${this.topic.name}" failed: ${error.message}`;
         if (HOPELESS_CODES.has(error.code)) return reject(new Error(message));
         // The client mends everything else by itself.
-        this.connection.context.logger.warn(message);
+        this.warnings.warn(String(error.code), message);
         resolve([]);
       });
     });
@@ -134,20 +145,18 @@ export class TopicConsumer {
 
   /** Whether the end of each of these partitions has been reached, and all before it handed on. */
   hasReachedEnd(partitions: number[]): boolean {
-    const isHolding = this.checked.length > 0 || this.hasUnchecked;
-    return !isHolding && partitions.every((partition) => this.progress.endsReached.has(partition));
+    return !this.isHolding && partitions.every((partition) => this.progress.endsReached.has(partition));
   }
 
   /** Whether all that these partitions hold now has been handed on. In an outage, there is no telling. */
   async isAtEnd(partitions: number[]): Promise<boolean> {
-    if (!this.hasReachedEnd(partitions)) return false;
     const { topic, progress } = this;
     const knownCount = topic.partitions.length;
+    if (this.isHolding) return false;
     try {
       await topic.refresh();
       const bounds = await topic.bounds(partitions);
-      const isAllRead = bounds.every(({ partition, high }) => progress.endsReached.get(partition) === high);
-      return isAllRead && topic.partitions.length === knownCount;
+      return topic.partitions.length === knownCount && bounds.every((each) => progress.hasFetchedAll(each));
     } catch (error) {
       return ignorePassing(error) ?? false;
     }
@@ -160,6 +169,10 @@ export class TopicConsumer {
   async close(): Promise<void> {
     this.closing.abort();
     await Promise.all([this.connection.close(), this.topic.close()]);
+  }
+
+  private get isHolding(): boolean {
+    return this.checked.length > 0 || this.hasUnchecked;
   }
 
   private get hasUnchecked(): boolean {
@@ -189,12 +202,8 @@ export class TopicConsumer {
     if (progress === this.progress) this.checked = this.checked.concat(this.unchecked.splice(0, count));
   }
 
-  private report(gap: Gap): void {
+  report(gap: Gap): void {
     this.gaps.push(gap);
     this.connection.context.logger.error(describeGap(gap));
   }
-}
-
-function ignorePassing(error: unknown): undefined {
-  if (!(error instanceof KafkaError && error.kind === 'passing')) throw error;
 }

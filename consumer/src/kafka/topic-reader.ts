@@ -1,6 +1,6 @@
 import type { ConsumerGlobalConfig } from '@confluentinc/kafka-javascript';
-import type { CommitOutcome, Gap, ReaderContext } from '../reader.ts';
-import type { Position, StreamMessage } from '../stream-message.ts';
+import type { CommitOutcome, Gap, Reader, ReaderContext } from '../reader.ts';
+import type { Place, Position, StreamMessage } from '../stream-message.ts';
 import { Commits } from './commits.ts';
 import { TopicConsumer } from './topic-consumer.ts';
 import type { TopicWatch } from './topic-watch.ts';
@@ -15,7 +15,7 @@ export interface TopicReaderOptions extends ReaderContext {
 }
 
 /** Reads every partition of KAFKA_TOPIC in batches, without joining a group. */
-export class TopicReader {
+export class TopicReader implements Reader {
   /** Its id, partitions and bounds, and the positions of a place. */
   readonly topic: TopicWatch;
   /** What retention has removed before it could be read. Reading goes on after each gap. */
@@ -33,6 +33,22 @@ export class TopicReader {
     // The client insists on a group's name, but joins only on subscribing.
     const config = { 'group.id': options.group ?? 'headway-no-group', ...options.config };
     return new TopicReader(await TopicConsumer.open(config, options));
+  }
+
+  static async openAt(place: Place, context: ReaderContext): Promise<TopicReader> {
+    const reader = await TopicReader.open(context);
+    try {
+      // The oldest offset is not asked for: on a full stream, retention would pass it before the first fetch.
+      reader.start(place === 'start' ? [] : await reader.topic.positionsAt(place));
+      return reader;
+    } catch (error) {
+      await reader.close();
+      throw error;
+    }
+  }
+
+  get hasFallenBehind(): boolean {
+    return this.gaps.length > 0;
   }
 
   /** Each position is the offset to read next. A partition that has none starts at its oldest message. */
@@ -75,6 +91,7 @@ export class TopicReader {
   }
 
   close(): Promise<void> {
+    this.commits.forget();
     return this.consumer.close();
   }
 }

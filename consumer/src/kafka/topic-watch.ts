@@ -1,4 +1,4 @@
-import { type Bounds, KafkaAdmin, type TopicFacts } from '@headway/common/kafka';
+import { type Bounds, KafkaAdmin, KafkaError, type TopicFacts } from '@headway/common/kafka';
 import { type ReaderContext, StreamReplacedError } from '../reader.ts';
 import type { Place, Position } from '../stream-message.ts';
 
@@ -42,6 +42,16 @@ export class TopicWatch {
     this.facts = facts;
   }
 
+  /** Like `refresh`, but gives `false` if the broker does not answer in time. */
+  async isUnchanged(deadline: AbortSignal): Promise<boolean> {
+    try {
+      await this.refresh(deadline);
+      return true;
+    } catch (error) {
+      return error === deadline.reason ? false : (ignorePassing(error) ?? false);
+    }
+  }
+
   bounds(partitions = this.partitions, signal?: AbortSignal): Promise<Bounds[]> {
     return this.admin.bounds(this.name, partitions, signal);
   }
@@ -67,4 +77,9 @@ export class TopicWatch {
   close(): Promise<void> {
     return this.admin.close();
   }
+}
+
+/** For a question that will be asked again once the outage is over. */
+export function ignorePassing(error: unknown): undefined {
+  if (!(error instanceof KafkaError && error.kind === 'passing')) throw error;
 }

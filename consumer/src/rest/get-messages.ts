@@ -1,6 +1,10 @@
 import type { StreamMessage } from '../stream-message.ts';
 import type { RestStream } from './client.ts';
 
+/** OCI allows five gets a second on a partition, and has no long poll. */
+export const BUSY_PAUSE_MS = 200;
+export const IDLE_PAUSE_MS = 500;
+
 export interface Page {
   messages: StreamMessage[];
   nextCursor: string;

@@ -1,29 +1,46 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { SettingsError } from '@headway/common';
 import { models } from 'oci-streaming';
-import type { CommitOutcome, GroupReader, Membership, ReaderContext, Standing } from '../reader.ts';
+import {
+  type CommitOutcome,
+  type GroupReader,
+  lateStartWarning,
+  type Membership,
+  type ReaderContext,
+  type Standing,
+} from '../reader.ts';
 import { afterGrace } from '../stopping.ts';
-import { type Position, positionKey, type StreamMessage } from '../stream-message.ts';
+import { type Place, type Position, positionKey, type StreamMessage } from '../stream-message.ts';
 import { openRestStream, type RestStream } from './client.ts';
-import { getMessages, type Page } from './get-messages.ts';
+import { BUSY_PAUSE_MS, getMessages, IDLE_PAUSE_MS, type Page } from './get-messages.ts';
 import { ReservationWatch } from './reservations.ts';
-import { isBadRequest, retrying } from './retry.ts';
+import { FIRST_CONTACT_MS, isBadRequest, retrying } from './retry.ts';
 
-/** OCI allows a group five gets a second on a partition, and has no long poll. */
-const BUSY_PAUSE_MS = 200;
-const IDLE_PAUSE_MS = 500;
-const FIRST_CONTACT_MS = 10_000;
 const LAST_COMMIT_MS = 5000;
 
+type GroupStart = Pick<models.CreateGroupCursorDetails, 'type' | 'time'>;
+
+/** The service heeds this only when it makes the group. */
+function groupStart(place: Place): GroupStart {
+  const { AtTime, Latest, TrimHorizon } = models.CreateGroupCursorDetails.Type;
+  if (typeof place === 'string') return { type: place === 'end' ? Latest : TrimHorizon };
+  if ('timeMs' in place) return { type: AtTime, time: new Date(place.timeMs) };
+  throw new SettingsError(['--from cannot be an offset for a group over REST. Give start, end or a time']);
+}
+
 export class RestGroupReader implements GroupReader {
+  hasFallenBehind = false;
   private readonly instanceName = `headway-${randomUUID()}`;
   private readonly reservations = new ReservationWatch(this.instanceName);
   private readonly stream: RestStream;
+  private readonly start: GroupStart;
   /** Like the context, but a commit may outlast the stop signal. */
   private readonly committing: ReaderContext;
   private cursor: string | undefined;
   private cursorBeforeBatch = '';
   private batch: StreamMessage[] = [];
+  private hasRead = false;
   private nextGetMs = 0;
   /** The share that the last `standing` saw, and whether a get has come back empty since. */
   private watched: { share?: string; hasRunDry: boolean } = { hasRunDry: false };
@@ -33,6 +50,7 @@ export class RestGroupReader implements GroupReader {
     private readonly membership: Membership,
     private readonly context: ReaderContext,
   ) {
+    this.start = groupStart(membership.from ?? 'start');
     this.stream = openRestStream(context);
     this.committing = { ...context, signal: afterGrace(context.signal, LAST_COMMIT_MS) };
   }
@@ -54,6 +72,9 @@ export class RestGroupReader implements GroupReader {
     await sleep(Math.max(0, this.nextGetMs - performance.now()), undefined, { signal: this.context.signal });
     const startMs = performance.now();
     const { messages, nextCursor } = await this.nextPage(limit);
+    const [first] = messages;
+    if (first && !this.hasRead) await this.warnOfLateStart(first);
+    this.hasRead ||= first !== undefined;
     this.batch = messages;
     this.cursor = nextCursor;
     this.watched.hasRunDry = messages.length === 0;
@@ -69,6 +90,9 @@ export class RestGroupReader implements GroupReader {
       `A commit did not go through, so up to ${count} messages will be delivered again`,
     );
   }
+
+  /** Nothing waits: each acknowledgement is committed at once. */
+  abandon(): void {}
 
   async commit(): Promise<CommitOutcome> {
     const { client, streamId } = this.stream;
@@ -103,6 +127,10 @@ export class RestGroupReader implements GroupReader {
     return { partitions, isCaughtUp };
   }
 
+  async isCaughtUp(): Promise<boolean> {
+    return (await this.standing()).isCaughtUp;
+  }
+
   async close(): Promise<void> {
     clearInterval(this.heartbeats);
   }
@@ -122,7 +150,15 @@ export class RestGroupReader implements GroupReader {
     }
   }
 
+  private async warnOfLateStart(first: Position): Promise<void> {
+    const { group, from, resetTo } = this.membership;
+    if (first.offset === 0 || from || resetTo) return;
+    const isNew = (await this.committed()).every(({ offset }) => offset < 0);
+    if (isNew) this.context.logger.warn(lateStartWarning(group, first));
+  }
+
   private async catchUpWithRetention(): Promise<void> {
+    this.hasFallenBehind = true;
     this.context.logger.error(
       `Fell behind retention: messages that group "${this.membership.group}" had not read are gone. ` +
         'Going on from the oldest one held, in every partition.',
@@ -145,7 +181,7 @@ export class RestGroupReader implements GroupReader {
     const { cursor } = await this.stream.client.createGroupCursor({
       streamId: this.stream.streamId,
       createGroupCursorDetails: {
-        type: models.CreateGroupCursorDetails.Type.TrimHorizon,
+        ...this.start,
         groupName: group,
         instanceName: this.instanceName,
         timeoutInMs: timeoutMs,

@@ -2,6 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from '@headway/common';
 import { unlessAborted } from '../stopping.ts';
 
+/** How long the first call is tried. A later outage is waited out. */
+export const FIRST_CONTACT_MS = 10_000;
+/** The status that stands for a request which got no reply. */
+export const NO_ANSWER = 599;
 const FIRST_DELAY_MS = 200;
 const MAX_DELAY_MS = 5000;
 const WARNING_INTERVAL_MS = 60_000;
@@ -11,14 +15,12 @@ const HINTS: Record<number, string> = {
   404: ' Check OCI_STREAM_ID, OCI_STREAMING_ENDPOINT and the policy that lets this user use the stream.',
 };
 
-/** A failed call. One with no `status` got no answer. */
 export class RestError extends Error {
-  readonly status: number | undefined;
+  readonly status: number;
 
-  /** The SDK throws plain objects for network errors. */
-  constructor({ statusCode, message }: { statusCode?: number; message: string }) {
+  constructor({ statusCode = NO_ANSWER, message }: { statusCode?: number; message: string }) {
     super(
-      statusCode
+      statusCode !== NO_ANSWER
         ? `OCI Streaming answered ${statusCode}: ${String(message).replace(/\.$/, '')}.${HINTS[statusCode] ?? ''}`
         : `No answer from OCI_STREAMING_ENDPOINT: ${message}`,
     );
@@ -26,7 +28,7 @@ export class RestError extends Error {
   }
 
   get isPassing(): boolean {
-    return this.status === undefined || this.status === 429 || this.status >= 500;
+    return this.status === 429 || this.status >= 500;
   }
 }
 
@@ -34,7 +36,7 @@ export function isBadRequest(error: unknown): error is RestError {
   return error instanceof RestError && error.status === 400;
 }
 
-interface Patience {
+export interface Patience {
   logger: Logger;
   signal: AbortSignal;
   /** Without this, an outage is waited out until the signal aborts. */

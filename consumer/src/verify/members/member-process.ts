@@ -1,5 +1,5 @@
 import { createLogger, parseSettings, type Variables } from '@headway/common';
-import { joinGroup } from '../../join-group.ts';
+import { joinGroup } from '../../open-reader.ts';
 import type { GroupReader, Membership } from '../../reader.ts';
 import type { Via } from '../../stream-message.ts';
 import { sighting } from '../history.ts';

@@ -1,0 +1,115 @@
+import { models } from 'oci-streaming';
+import type { ReaderContext } from '../reader.ts';
+import type { Place, StreamMessage } from '../stream-message.ts';
+import type { RestStream } from './client.ts';
+import { getMessages, type Page } from './get-messages.ts';
+import { FIRST_CONTACT_MS, isBadRequest, type Patience, RestError, retrying } from './retry.ts';
+
+const { AfterOffset, AtOffset, AtTime, Latest, TrimHorizon } = models.CreateCursorDetails.Type;
+
+type Start = Omit<models.CreateCursorDetails, 'partition'>;
+
+/** Reads one partition with a cursor of its own, outside any group. */
+export class PartitionReader {
+  hasFallenBehind = false;
+  /** Oracle does not promise that one empty page means the end. */
+  private emptyPagesInARow = 0;
+  /** Where a new cursor starts, since one lasts only five minutes. */
+  private resumeAt: Start = { type: TrimHorizon };
+  private cursor = '';
+
+  private constructor(
+    private readonly stream: RestStream,
+    readonly partition: number,
+    private readonly context: ReaderContext,
+  ) {}
+
+  /** At the oldest message. It gives `undefined` for a number past the stream's last partition. */
+  static async open(stream: RestStream, partition: number, context: ReaderContext) {
+    const reader = new PartitionReader(stream, partition, context);
+    try {
+      await reader.startAt({ type: TrimHorizon }, { ...context, giveUpAfterMs: FIRST_CONTACT_MS });
+      return reader;
+    } catch (error) {
+      const isRefused = error instanceof RestError && (error.status === 400 || error.status === 404);
+      if (partition > 0 && isRefused) return undefined;
+      throw error;
+    }
+  }
+
+  get isCaughtUp(): boolean {
+    return this.emptyPagesInARow >= 2;
+  }
+
+  /** Says whether the partition reaches that far. If it does not, reading starts at its end. */
+  async seek(place: Place): Promise<boolean> {
+    if (place === 'start') return true;
+    if (place === 'end') await this.startAtEnd();
+    else if ('timeMs' in place) await this.startAt({ type: AtTime, time: new Date(place.timeMs) });
+    else if (!(await this.tryStartAt({ type: AtOffset, offset: place.offset })))
+      return this.seekUnheld(place.offset);
+    return true;
+  }
+
+  async read(limit: number): Promise<StreamMessage[]> {
+    const { messages, nextCursor } = await this.get(limit).catch(async (error) => {
+      if (!isBadRequest(error)) throw error;
+      // Oracle does not document what it says of an expired cursor, so any refused one is replaced.
+      if (!(await this.tryStartAt(this.resumeAt))) await this.catchUpWithRetention();
+      return this.get(limit);
+    });
+    const last = messages.at(-1);
+    if (last) this.resumeAt = { type: AfterOffset, offset: last.offset };
+    this.emptyPagesInARow = last ? 0 : this.emptyPagesInARow + 1;
+    this.cursor = nextCursor;
+    return messages;
+  }
+
+  /** A cursor may name only an offset that is held, which the next one to be written is not. */
+  private async seekUnheld(offset: number): Promise<boolean> {
+    if (offset > 0 && (await this.tryStartAt({ type: AfterOffset, offset: offset - 1 }))) return true;
+    const [oldest] = (await this.get(1)).messages;
+    if (!oldest) return true;
+    if (oldest.offset > offset) await this.catchUpWithRetention();
+    else await this.startAtEnd();
+    return oldest.offset > offset;
+  }
+
+  private async startAtEnd(): Promise<void> {
+    const time = new Date();
+    await this.startAt({ type: Latest });
+    // A second cursor at the end would pass over what had come since the first.
+    this.resumeAt = { type: AtTime, time };
+  }
+
+  private async catchUpWithRetention(): Promise<void> {
+    this.hasFallenBehind = true;
+    this.context.logger.error(
+      `Fell behind retention: messages of partition ${this.partition} were removed before they were read. ` +
+        'Going on from the oldest message held.',
+    );
+    await this.startAt({ type: TrimHorizon });
+  }
+
+  private async tryStartAt(start: Start): Promise<boolean> {
+    try {
+      await this.startAt(start);
+      return true;
+    } catch (error) {
+      if (isBadRequest(error)) return false;
+      throw error;
+    }
+  }
+
+  private async startAt(start: Start, patience: Patience = this.context): Promise<void> {
+    const { client, streamId } = this.stream;
+    const createCursorDetails = { ...start, partition: String(this.partition) };
+    const { cursor } = await retrying(() => client.createCursor({ streamId, createCursorDetails }), patience);
+    this.cursor = cursor.value;
+    this.resumeAt = start;
+  }
+
+  private get(limit: number): Promise<Page> {
+    return retrying(() => getMessages(this.stream, this.cursor, limit), this.context);
+  }
+}
