@@ -57,7 +57,10 @@ export async function startTroubledPipeline({ headway, onTestFinished }, { seed 
       signal: AbortSignal.timeout(45_000),
       group: 'chaos',
       untilIdle: true,
-      write: ({ value }) => foldMessage(folded, parseMessage(value)),
+      write(batch) {
+        for (const { value } of batch) foldMessage(folded, parseMessage(value));
+        return [batch.length];
+      },
     });
     return [...folded.values()];
   }
