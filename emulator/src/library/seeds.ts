@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { ensureFixture } from '../streams/catalog/fixtures.ts';
 import {
   type Message,
   type Service,
@@ -40,7 +41,7 @@ export function seeding(seeds: Seed[], fixtures: StreamSpec[]): (service: Servic
     if (streamsCalled(service, stream).length > 0) return theStreamCalled(service, stream);
     // It may have been renamed since an earlier start made it.
     const fixture = fixtures.find(({ pool, name }) => stream === name || stream === `${pool}/${name}`);
-    if (fixture) return service.ensureStream(fixture);
+    if (fixture) return ensureFixture(service, fixture);
     // One that was only in the data folder does not come back after a reset.
     return hasStarted ? undefined : refuse(path, `There is no stream ${stream}. Add it with --stream.`);
   }
