@@ -23,6 +23,9 @@ const EXPLANATIONS: Record<FailureReason, string> = {
   'lost-partition': 'A rebalance took the partition from the member before it committed.',
   'group-reset': 'The group was reset before the member committed.',
   'read-again': 'The group asked for these offsets again before the member committed.',
+  replaced: 'A newer consumer took the member’s instance id before it committed.',
+  'group-removed': 'The group was deleted, or expired, before the member committed.',
+  'commit-dropped': 'The commit was sent, and a fault dropped it.',
   restarted: 'The emulator restarted before the member committed.',
 };
 

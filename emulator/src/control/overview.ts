@@ -14,6 +14,8 @@ export interface StreamOverview extends StreamFigures {
   /** Unlike `id`, it is new after a reset. */
   uuid: string;
   name: string;
+  /** A fault keeps it from clients for now. */
+  isCreating: boolean;
   settings: SettingsObject;
 }
 
@@ -21,12 +23,14 @@ export interface PoolOverview {
   id: string;
   name: string;
   isDefault: boolean;
+  obstacleToDeleting?: string;
   streams: StreamOverview[];
 }
 
 export interface Overview {
   profile: Profile;
-  /** What one partition takes on OCI. Only the `oci` profile enforces it. */
+  isRateLimited: boolean;
+  /** What one partition takes on OCI. */
   partitionLimitBytesPerSec: number;
   nowMs: number;
   clockOffsetMs: number;
@@ -34,6 +38,8 @@ export interface Overview {
   uptimeMs: number;
   pools: PoolOverview[];
   faults: readonly Fault[];
+  /** Of each kind, the latest to have run out. */
+  spentFaults: Fault[];
   refusals: Refusal[];
 }
 
@@ -42,12 +48,20 @@ export function overviewOf(service: Service): Overview {
   const pools = service.pools.all().filter(isActive);
   return {
     profile: service.limits.profile,
+    isRateLimited: service.limits.isRateLimited,
     partitionLimitBytesPerSec: WRITTEN_BYTES_PER_SECOND,
     nowMs: service.clock.now(),
     clockOffsetMs: service.clock.offsetMs,
     uptimeMs: Math.round(performance.now()),
-    pools: pools.map(({ id, name, isDefault }) => ({ id, name, isDefault, streams: streamsIn(service, id) })),
+    pools: pools.map((pool) => ({
+      id: pool.id,
+      name: pool.name,
+      isDefault: pool.isDefault,
+      obstacleToDeleting: service.pools.obstacleToDeleting(pool),
+      streams: streamsIn(service, pool.id),
+    })),
     faults: service.faults.list(),
+    spentFaults: service.faults.spent(),
     refusals: service.refusals.recent(),
   };
 }
@@ -59,6 +73,7 @@ function streamsIn(service: Service, poolId: string): StreamOverview[] {
       id: stream.id,
       uuid: stream.uuid,
       name: stream.name,
+      isCreating: service.creations.isPending(stream),
       settings: service.settings.get(stream.id),
       ...figuresOf(service, stream),
     }));

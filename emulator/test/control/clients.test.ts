@@ -3,7 +3,7 @@ import { X509Certificate } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { parse } from 'dotenv';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { toDotenv } from '../../src/control/dotenv.ts';
 import { controlForTest } from './support/control.ts';
 
@@ -91,3 +91,10 @@ test.each(['GET nope', 'POST health', 'GET streams/x/nope'])(
     expect(body.message).toContain(`no route ${method} /_emulator/${path}`);
   },
 );
+
+test('health fails, with the cause, for as long as the disk takes no writes', async () => {
+  const { service, control } = await controlForTest();
+  vi.spyOn(service, 'storageFailure').mockResolvedValueOnce('no space left');
+  expect(await control('GET', 'health')).toMatchObject({ status: 503, body: { message: 'no space left' } });
+  expect(await control('GET', 'health')).toMatchObject({ status: 200, body: { status: 'ok' } });
+});

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { offsetAt, type Partition, type Service, type Stream, StreamingError } from '../../streams/index.ts';
-import { filterOf, type MessageRow, rowOf } from './rows.ts';
+import { type MessageRow, rowsMatching } from './rows.ts';
 import { Walk } from './walk.ts';
 
 const MAX_MERGED_PARTITIONS = 256;
@@ -15,14 +15,14 @@ export const browseQuery = z.strictObject({
   direction: z.enum(['older', 'newer']).default('older'),
   /** All of them, merged by time, if left out. */
   partition: z.int().min(0).optional(),
-  /** With neither, it starts at the end that it leads away from. */
+  /** A partition starts at its `from`, or else at the time, or else at the end that it leads away from. */
   from: positions.optional(),
   fromTimeMs: z.int().optional(),
   to: positions.optional(),
   /** The whole key. */
   key: z.string().optional(),
   /** A part of the key or the value, in any case. */
-  text: z.string().max(1000).optional(),
+  text: z.string().max(10_000).optional(),
   limit: z.int().min(1).max(500).default(50),
 });
 export type BrowseQuery = z.input<typeof browseQuery>;
@@ -84,17 +84,17 @@ async function startWalk(partition: Partition, query: z.output<typeof browseQuer
   const isBackwards = query.direction === 'older';
   const held = (offset: number) => Math.min(Math.max(offset, startOffset), endOffset);
   const [first, last] = isBackwards ? [endOffset, startOffset] : [startOffset, endOffset];
+  const { fromTimeMs: timeMs } = query;
   const from =
-    query.fromTimeMs === undefined
-      ? (query.from?.[partition.index] ?? first)
-      : await offsetAt(partition, { type: 'AT_TIME', timeMs: query.fromTimeMs });
-  const isWanted = filterOf(query);
+    query.from?.[partition.index] ??
+    (timeMs === undefined ? first : await offsetAt(partition, { type: 'AT_TIME', timeMs }));
+  const rowOf = rowsMatching(query);
   return new Walk(partition, {
     from: held(from),
     to: held(query.to?.[partition.index] ?? last),
     isBackwards,
     limit: query.limit,
-    rowOf: (record) => (isWanted(record) ? rowOf(partition.index, record, query.text) : undefined),
+    rowOf: (record) => rowOf(partition.index, record),
   });
 }
 

@@ -1,4 +1,5 @@
 import type { LogRecord } from '../../log/index.ts';
+import { keysMeantBy, keyText } from './key-text.ts';
 
 const PREVIEW_BYTES = 400;
 const CHARACTERS_BEFORE_MATCH = 24;
@@ -13,36 +14,33 @@ export interface MessageRow {
   sizeBytes: number;
 }
 
-export function filterOf({ key, text }: { key?: string; text?: string }): (record: LogRecord) => boolean {
-  const wantedKey = key === undefined ? undefined : Buffer.from(key);
-  return (record) => {
-    if (wantedKey && !record.key?.equals(wantedKey)) return false;
-    return !text || placeOf(text, record.value) >= 0 || placeOf(text, record.key) >= 0;
+/** Gives the row of a record that passes the filter, and nothing for any other. */
+export function rowsMatching(filter: { key?: string; text?: string }) {
+  const keys = filter.key === undefined ? undefined : keysMeantBy(filter.key);
+  const pattern = filter.text?.trim() ? patternOf(filter.text) : undefined;
+  return (partition: number, { offset, timestampMs, key, value }: LogRecord): MessageRow | undefined => {
+    if (keys && !keys.some((wanted) => key?.equals(wanted))) return undefined;
+    const place = pattern ? (value?.toString().search(pattern) ?? -1) : 0;
+    if (pattern && place < 0 && !(key && pattern.test(key.toString()))) return undefined;
+    return {
+      partition,
+      offset,
+      timestampMs,
+      key: key && keyText(key).slice(0, PREVIEW_BYTES),
+      value: value && excerpt(value, place - CHARACTERS_BEFORE_MATCH),
+      sizeBytes: value?.length ?? 0,
+    };
   };
 }
 
-export function rowOf(
-  partition: number,
-  { offset, timestampMs, key, value }: LogRecord,
-  text?: string,
-): MessageRow {
-  return {
-    partition,
-    offset,
-    timestampMs,
-    key: key && excerpt(key),
-    value: value && excerpt(value, text),
-    sizeBytes: value?.length ?? 0,
-  };
+/** Space beside JSON's punctuation does not count, since the console lays JSON out and users copy from that. */
+function patternOf(text: string): RegExp {
+  const pieces = text.split(/([{}[\],:])/).map((piece) => piece.trim());
+  const escaped = pieces.filter(Boolean).map((piece) => piece.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&'));
+  return new RegExp(escaped.join('\\s*').replace(/\s+/g, '\\s+'), 'i');
 }
 
-/** The beginning, or the part that holds the text that was searched for. */
-function excerpt(bytes: Buffer, text?: string): string {
-  const start = text ? placeOf(text, bytes) - CHARACTERS_BEFORE_MATCH : 0;
+function excerpt(bytes: Buffer, start: number): string {
   if (start <= 0) return bytes.toString('utf8', 0, PREVIEW_BYTES);
   return `…${bytes.toString().slice(start, start + PREVIEW_BYTES)}`;
-}
-
-function placeOf(text: string, bytes: Buffer | null): number {
-  return bytes?.toString().toLowerCase().indexOf(text.toLowerCase()) ?? -1;
 }

@@ -15,7 +15,7 @@ export interface Course {
   rowOf(record: LogRecord): MessageRow | undefined;
 }
 
-interface Sighting {
+interface ReadRecord {
   offset: number;
   timestampMs: number;
   row?: MessageRow;
@@ -24,7 +24,7 @@ interface Sighting {
 /** Goes through one partition in either direction. It keeps no batch, since hundreds may walk side by side. */
 export class Walk {
   /** Read and not yet taken, with the next one last. */
-  #ahead: Sighting[] = [];
+  #ahead: ReadRecord[] = [];
   /** Where the last read ended. */
   #readTo: number;
   /** A log reads only forwards, so going back means guessing how many offsets make one read. */
@@ -37,7 +37,7 @@ export class Walk {
     this.#readTo = course.from;
   }
 
-  get next(): Sighting | undefined {
+  get next(): ReadRecord | undefined {
     return this.#ahead.at(-1);
   }
 

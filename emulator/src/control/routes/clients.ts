@@ -13,7 +13,11 @@ const envQuery = z.strictObject({
 /** What a client needs before it connects. */
 export function clientRoutes(app: FastifyInstance, emulator: Controlled): void {
   // HTTP listens last, so any answer means that both ports serve.
-  app.get('/health', () => ({ status: 'ok' }));
+  app.get('/health', async (_, reply) => {
+    const message = await emulator.service.storageFailure();
+    if (message === undefined) return { status: 'ok' };
+    return reply.code(503).send({ status: 'failing', code: 'ServiceUnavailable', message });
+  });
 
   app.get('/ca.pem', async (_, reply) => reply.type('application/x-pem-file').send(await emulator.caPem()));
 

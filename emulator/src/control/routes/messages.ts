@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { notFound, parsed } from '../../streams/index.ts';
 import { browse, browseQuery } from '../browse/browse.ts';
 import { type MessageView, messageView } from '../heads.ts';
+import { send } from '../send.ts';
 import { type ById, type Controlled, digits } from './route.ts';
 
 /** Headers' values are in base64, as the key and the value are. */
@@ -20,7 +21,7 @@ const textMessage = z.strictObject({ key: bytesOfText, value: bytesOfText });
 
 /** Looking here moves no group, and does not count as traffic. */
 export function messageRoutes(app: FastifyInstance, { service }: Controlled): void {
-  const { streams, partitions, puts } = service;
+  const { streams, partitions } = service;
 
   app.post<ById>('/streams/:id/browse', ({ params, body }) =>
     browse(partitions, streams.active(params.id), parsed(browseQuery, body ?? {})),
@@ -38,8 +39,7 @@ export function messageRoutes(app: FastifyInstance, { service }: Controlled): vo
     };
   });
 
-  app.post<ById>('/streams/:id/messages', async ({ params, body }) => {
-    const [entry] = await puts.put(streams.active(params.id), [parsed(textMessage, body)]);
-    return entry;
-  });
+  app.post<ById>('/streams/:id/messages', ({ params, body }) =>
+    send(service, streams.active(params.id), parsed(textMessage, body)),
+  );
 }

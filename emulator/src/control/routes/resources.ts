@@ -1,6 +1,7 @@
 import type { FastifyInstance } from 'fastify';
 import * as z from 'zod';
 import { DEFAULT_COMPARTMENT_ID, parsed } from '../../streams/index.ts';
+import { lossesFrom, lossQuery } from '../losses.ts';
 import { overviewOf } from '../overview.ts';
 import type { ById, Controlled } from './route.ts';
 
@@ -11,19 +12,24 @@ const newStream = z.strictObject({
   partitions: z.number().default(1),
   retentionInHours: z.number().optional(),
 });
-const groupReset = z.strictObject({
-  group: z.string(),
-  position: z.discriminatedUnion('type', [
-    z.strictObject({ type: z.enum(['TRIM_HORIZON', 'LATEST']) }),
-    z.strictObject({ type: z.literal('AT_TIME'), timeMs: z.int() }),
-  ]),
-});
+const position = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.enum(['TRIM_HORIZON', 'LATEST']) }),
+  z.strictObject({ type: z.literal('AT_TIME'), timeMs: z.int() }),
+]);
+const groupReset = z.strictObject({ group: z.string(), position });
 
 /** For the console, which must go on working while a fault or a rate limit blocks OCI's API. */
 export function resourceRoutes(app: FastifyInstance, { service }: Controlled): void {
   const { pools, streams, groups } = service;
 
   app.get('/overview', () => overviewOf(service));
+
+  app.post('/losses', ({ body }) => lossesFrom(service, parsed(lossQuery, body)));
+
+  app.delete('/refusals', (_, reply) => {
+    service.refusals.clear();
+    return reply.code(204).send();
+  });
 
   app.post('/pools', async ({ body }) => {
     const { resource } = await pools.create({
@@ -47,6 +53,10 @@ export function resourceRoutes(app: FastifyInstance, { service }: Controlled): v
     await streams.delete(params.id);
     return reply.code(204).send();
   });
+
+  app.post<ById>('/streams/:id/offsets', ({ params, body }) =>
+    groups.offsetsAt(streams.active(params.id), parsed(position, body)),
+  );
 
   app.post<ById>('/streams/:id/group-reset', async ({ params, body }, reply) => {
     const { group, position } = parsed(groupReset, body);

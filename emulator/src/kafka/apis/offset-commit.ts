@@ -53,10 +53,12 @@ export const offsetCommit = api(OffsetCommit, {
   }),
   async handle(request, exchange) {
     const { groupId } = request;
+    const { assignments, consumers, groups } = exchange.service;
     const commitTopic = async ({ name, partitions }: (typeof request.topics)[number]) => {
       const flaws = new Map<Commit, Error>();
       const failure = await exchange.onTopic(name, async (stream) => {
-        exchange.group(groupId).requireMayCommit(request);
+        const member = exchange.group(groupId).requireMayCommit(request);
+        if (!member) consumers.requireNone(stream, groupId);
         for (const commit of partitions) {
           const flaw = flawOf(commit, name, stream.partitions);
           if (flaw) flaws.set(commit, flaw);
@@ -69,7 +71,11 @@ export const offsetCommit = api(OffsetCommit, {
             metadata,
             leaderEpoch,
           }));
-        if (commits.length > 0) await exchange.service.groups.commit(stream, groupId, commits, 'kafka');
+        // The commit is not kept waiting, since a reset could then come between its check and its turn.
+        await Promise.all([
+          member && assignments.fetchers.heardFrom(member, exchange.session.connection),
+          commits.length > 0 && groups.commit(stream, groupId, commits, 'kafka'),
+        ]);
         return undefined;
       });
       const outcomeOf = (commit: Commit) => (flaws.has(commit) ? exchange.fail(flaws.get(commit)) : failure);

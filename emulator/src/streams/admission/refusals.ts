@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { Repeats } from '../../repeats.ts';
 import type { Stream } from '../catalog/resources.ts';
 import type { Clock } from '../clock.ts';
 import { type ErrorKind, StreamingError } from '../errors.ts';
@@ -22,9 +23,16 @@ export interface Refusal {
   times: number;
 }
 
+interface RefusedCall {
+  via: Via;
+  operation: string;
+  stream?: Stream;
+}
+
 /** Clients get OCI's terse answers. The reasons go here: to the log, and to the console. */
 export class Refusals {
-  readonly #recent = new Map<string, Refusal & { loggedAtMs: number }>();
+  readonly #recent = new Map<string, Refusal>();
+  readonly #repeats = new Repeats(REPEAT_QUIET_MS, () => this.clock.steadyMs());
   readonly #throttlesByStream = new Map<string, number>();
   /** Since the start, by kind. */
   readonly totals = new Map<Refusal['kind'], number>();
@@ -35,22 +43,35 @@ export class Refusals {
     events: Events,
   ) {
     events.on('stream-removed', (stream) => this.#throttlesByStream.delete(stream.uuid));
-    events.on('reset', () => this.#recent.clear());
+    events.on('reset', () => this.clear());
   }
 
-  note(error: Error, { via, operation, stream }: { via: Via; operation: string; stream?: Stream }): void {
+  note(error: Error, call: RefusedCall): void {
     const kind = error instanceof StreamingError ? error.kind : 'failure';
-    const explanation = printable(error instanceof StreamingError ? error.explanation : error.message);
     this.totals.set(kind, (this.totals.get(kind) ?? 0) + 1);
+    const { stream } = call;
     if (kind === 'throttled' && stream)
       this.#throttlesByStream.set(stream.uuid, this.throttlesOf(stream) + 1);
+    // A fault was listed when it fired.
+    if (kind !== 'injected')
+      this.#list(kind, error instanceof StreamingError ? error.explanation : error.message, call);
+  }
 
+  /** Most faults refuse nothing, and would otherwise leave no trace. */
+  noteFault(effect: string, call: RefusedCall): void {
+    this.#list('injected', effect, call);
+  }
+
+  /** Empties the list. The counters go on. */
+  clear(): void {
+    this.#recent.clear();
+  }
+
+  #list(kind: Refusal['kind'], text: string, { via, operation, stream }: RefusedCall): void {
+    const explanation = printable(text);
     const key = `${via} ${operation} ${stream?.uuid} ${explanation}`;
-    const lastAtMs = this.clock.now();
-    let { times, loggedAtMs } = this.#recent.get(key) ?? { times: 0, loggedAtMs: -Infinity };
-    times++;
-    if (lastAtMs - loggedAtMs >= REPEAT_QUIET_MS) {
-      loggedAtMs = lastAtMs;
+    const times = (this.#recent.get(key)?.times ?? 0) + 1;
+    if (this.#repeats.isWorthTelling(key)) {
       this.logger[kind === 'failure' ? 'error' : 'warn'](
         { kind, via, operation, stream: stream?.name, times },
         explanation,
@@ -59,7 +80,7 @@ export class Refusals {
 
     const about = { via, operation, streamId: stream?.id, streamName: stream?.name };
     this.#recent.delete(key);
-    this.#recent.set(key, { kind, ...about, explanation, lastAtMs, times, loggedAtMs });
+    this.#recent.set(key, { kind, ...about, explanation, lastAtMs: this.clock.now(), times });
     for (const oldest of this.#recent.keys()) {
       if (this.#recent.size <= MAX_KEPT) break;
       this.#recent.delete(oldest);
@@ -68,7 +89,7 @@ export class Refusals {
 
   /** Newest first. Repeats are counted in one entry. */
   recent(): Refusal[] {
-    return [...this.#recent.values()].reverse().map(({ loggedAtMs: _, ...refusal }) => refusal);
+    return [...this.#recent.values()].reverse();
   }
 
   throttlesOf(stream: Stream): number {

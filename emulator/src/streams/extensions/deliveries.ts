@@ -8,6 +8,8 @@ export const MAX_ATTEMPTS_PER_STREAM = 10_000;
 
 export type Delivery = Pick<Attempt, 'group' | 'member' | 'via' | 'partition' | 'firstOffset' | 'lastOffset'>;
 
+type Commits = { partition: number; nextOffset: number }[];
+
 export interface Abandonment {
   stream: Stream;
   group: string;
@@ -58,24 +60,17 @@ export class Deliveries {
     ]);
   }
 
-  committed(
-    stream: Stream,
-    group: string,
-    commits: { partition: number; nextOffset: number }[],
-  ): Promise<void> {
-    return this.#revise(stream, group, (pending) =>
-      pending.flatMap((attempt): Attempt[] => {
-        const nextOffset = commits.find(({ partition }) => partition === attempt.partition)?.nextOffset ?? -1;
-        if (nextOffset <= attempt.firstOffset) return [];
-        const succeeded = { ...attempt, outcome: 'succeeded', endedAtMs: this.clock.now() } as const;
-        if (nextOffset > attempt.lastOffset) return [succeeded];
-        // A commit within the range splits it, and the rest is still pending.
-        return [
-          { ...succeeded, lastOffset: nextOffset - 1 },
-          { ...attempt, id: this.#nextId(), firstOffset: nextOffset },
-        ];
-      }),
-    );
+  committed(stream: Stream, group: string, commits: Commits): Promise<void> {
+    return this.#cover(stream, group, commits, {
+      outcome: 'succeeded',
+      reason: undefined,
+      endedAtMs: this.clock.now(),
+    });
+  }
+
+  /** The attempts stay pending, since a later commit may yet cover them. */
+  commitDropped(stream: Stream, group: string, commits: Commits): Promise<void> {
+    return this.#cover(stream, group, commits, { reason: 'commit-dropped' });
   }
 
   abandon({ stream, group, reason, member, partitions }: Abandonment): Promise<void> {
@@ -91,9 +86,27 @@ export class Deliveries {
   }
 
   /** Waits for the outcomes that are on their way to disk, and empties a log that has been switched off. */
-  settle(stream: Stream): Promise<void> {
-    return this.#queue.run(stream.uuid, () =>
+  async settle(stream: Stream): Promise<void> {
+    const isStale = !this.isOn(stream) && this.ledger.table(`deliveries/${stream.uuid}`).size > 0;
+    if (!isStale && !this.#queue.isBusy(stream.uuid)) return;
+    await this.#queue.run(stream.uuid, () =>
       this.#store(stream, [], this.isOn(stream) ? [] : this.of(stream)),
+    );
+  }
+
+  /** Changes the pending attempts that the commits cover. */
+  #cover(stream: Stream, group: string, commits: Commits, change: Partial<Attempt>): Promise<void> {
+    return this.#revise(stream, group, (pending) =>
+      pending.flatMap((attempt): Attempt[] => {
+        const nextOffset = commits.find(({ partition }) => partition === attempt.partition)?.nextOffset ?? -1;
+        if (nextOffset <= attempt.firstOffset) return [];
+        if (nextOffset > attempt.lastOffset) return [{ ...attempt, ...change }];
+        // A commit within the range splits it, and the rest stays as it was.
+        return [
+          { ...attempt, ...change, lastOffset: nextOffset - 1 },
+          { ...attempt, id: this.#nextId(), firstOffset: nextOffset },
+        ];
+      }),
     );
   }
 
@@ -126,8 +139,9 @@ export class Deliveries {
     ]);
   }
 
+  /** A member whose commit was dropped did its part, whatever became of it afterwards. */
   #failed(attempt: Attempt, reason: FailureReason): Attempt {
-    return { ...attempt, outcome: 'failed', reason, endedAtMs: this.clock.now() };
+    return { ...attempt, outcome: 'failed', reason: attempt.reason ?? reason, endedAtMs: this.clock.now() };
   }
 
   #nextId(): number {

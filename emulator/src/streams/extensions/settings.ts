@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import type { Catalog } from '../catalog/catalog.ts';
 import { overlaid, revised } from '../catalog/collection.ts';
-import { checkStreamName } from '../catalog/names.ts';
 import { isActive, type Stream } from '../catalog/resources.ts';
 import type { Streams } from '../catalog/streams.ts';
 import { StreamingError } from '../errors.ts';
@@ -47,28 +46,31 @@ export class Settings {
   async patch(id: string, input: unknown): Promise<SettingsObject> {
     // What was due under the old settings goes first, so that a longer retention brings nothing back.
     await this.tidy(this.streams.active(id));
-    const patch = parsed(settingsPatch, input);
     const stream = await this.catalog.change((draft) => {
-      const current = this.streams.active(id);
-      const wanted = overlaid(toObject(current), patch);
-      this.#check(current, wanted);
-      const renamed = wanted.stream === current.name ? current : revised(current, { name: wanted.stream });
-      const changed: Stream = {
-        ...renamed,
-        settings: {
-          segmentOffsets: wanted.partition_size,
-          retentionSec: wanted.retention_ttl,
-          mayDropUncommitted: wanted.allow_drop_past_committed,
-          idempotencyKeySec: wanted.idempotency_key_ttl,
-          emptyHeadSec: wanted.empty_compaction_head_ttl,
-          deliveryLog: wanted.delivery_log_mode,
-        },
-      };
+      const changed = this.preview(id, input);
       draft.set('streams', id, changed);
       return changed;
     });
     await this.tidy(stream);
     return toObject(stream);
+  }
+
+  /** The stream as the patch would leave it. It throws what `patch` would, and stores nothing. */
+  preview(id: string, input: unknown): Stream {
+    const current = this.streams.active(id);
+    const wanted = overlaid(toObject(current), parsed(settingsPatch, input));
+    this.#check(current, wanted);
+    return {
+      ...(wanted.stream === current.name ? current : revised(current, { name: wanted.stream })),
+      settings: {
+        segmentOffsets: wanted.partition_size,
+        retentionSec: wanted.retention_ttl,
+        mayDropUncommitted: wanted.allow_drop_past_committed,
+        idempotencyKeySec: wanted.idempotency_key_ttl,
+        emptyHeadSec: wanted.empty_compaction_head_ttl,
+        deliveryLog: wanted.delivery_log_mode,
+      },
+    };
   }
 
   /** A field that is sent with its present value is no change, so what GET returns can be sent back. */
@@ -77,15 +79,20 @@ export class Settings {
     for (const field of ['stream_id', 'system_id'] as const) {
       if (wanted[field] !== current[field]) throw new StreamingError('invalid', `${field} is read-only`);
     }
-    if (wanted.stream !== current.stream) {
-      checkStreamName('stream', wanted.stream);
-      if (this.catalog.streamsIn(stream.poolId).has(wanted.stream)) {
-        throw new StreamingError('invalid', `stream: the pool already has a stream named ${wanted.stream}`);
-      }
-    }
+    if (wanted.stream !== current.stream) this.#checkName(stream, wanted.stream);
     const holdsMessages = this.partitions.of(stream).some(({ log }) => log.endOffset > log.startOffset);
     if (wanted.partition_size !== current.partition_size && holdsMessages) {
       throw new StreamingError('invalid', 'partition_size can be set only while the stream is empty');
+    }
+  }
+
+  #checkName({ poolId }: Stream, name: string): void {
+    try {
+      this.streams.checkName('stream', poolId, name);
+    } catch (error) {
+      // Here a name that is taken is one more bad value, and no conflict.
+      const isTaken = error instanceof StreamingError && error.kind === 'name-taken';
+      throw isTaken ? new StreamingError('invalid', `stream: ${error.explanation}`) : error;
     }
   }
 }

@@ -1,5 +1,6 @@
 import type { Via } from '../admission/call.ts';
 import type { Stream } from '../catalog/resources.ts';
+import { CoordinatorRefusal } from './kafka/refusal.ts';
 
 /** A REST instance or a Kafka member, as both protocols report it. */
 export interface Consumer {
@@ -18,6 +19,14 @@ export class Consumers {
 
   addSource(source: ConsumerSource): void {
     this.#sources.push(source);
+  }
+
+  /** A commit from outside the group would be overwritten by its REST instances, which Kafka's rules do not see. */
+  requireNone(stream: Stream, group: string): void {
+    const [consumer] = this.of(stream, group);
+    if (!consumer) return;
+    const explanation = `The group ${group} has live members, such as ${consumer.name}, and only they may commit.`;
+    throw new CoordinatorRefusal('unknown-member', explanation);
   }
 
   of(stream: Stream, group: string): Consumer[] {

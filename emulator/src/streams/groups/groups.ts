@@ -118,7 +118,7 @@ export class Groups {
       const isDropped = this.parts.faults.fire('drop-commit', { operation: 'commit', via, stream });
       return { stored: isDropped ? undefined : this.ledger.write(changes) };
     });
-    if (!stored) return;
+    if (!stored) return this.parts.deliveries.commitDropped(stream, group, commits);
     await stored;
     await this.parts.deliveries.committed(stream, group, commits);
   }
@@ -136,7 +136,7 @@ export class Groups {
   #reset(stream: Stream, group: string, position: Position): Promise<void> {
     return this.#queue.run(stream.uuid, async () => {
       this.checkExists(stream, group);
-      const startOffsets = await this.#offsetsAt(stream, position);
+      const startOffsets = await this.offsetsAt(stream, position);
       const stored = this.ledger.write([
         groupChange(stream, group, { epoch: randomUUID(), usedAtMs: this.parts.clock.now(), startOffsets }),
         ...startOffsets.map((nextOffset, partition) =>
@@ -152,18 +152,25 @@ export class Groups {
     return this.#queue.run(stream.uuid, () => this.#remove(stream, group));
   }
 
-  /** A group that is unused for the retention period vanishes, unless retention waits for groups. */
-  removeUnused(stream: Stream): Promise<void> {
-    return this.#queue.run(stream.uuid, async () => {
-      const { retentionSec, mayDropUncommitted } = stream.settings;
-      if (retentionSec === 0 || !mayDropUncommitted) return;
-      const lifeMs = Math.max(retentionSec * 1000, stream.retentionInHours * HOUR_MS);
-      for (const [group, { usedAtMs }] of [...this.#rows(stream)]) {
-        const isUnused = this.parts.clock.now() - usedAtMs >= lifeMs;
-        if (isUnused && this.parts.consumers.of(stream, group).length === 0)
-          await this.#remove(stream, group);
+  async removeUnused(stream: Stream): Promise<void> {
+    if (this.#rows(stream).size === 0) return;
+    await this.#queue.run(stream.uuid, async () => {
+      for (const group of this.namesOn(stream)) {
+        if (this.expiresBy(stream, group, this.parts.clock.now())) await this.#remove(stream, group);
       }
     });
+  }
+
+  /** A group that is unused for the retention period vanishes, unless retention waits for groups. */
+  expiresBy(stream: Stream, group: string, timeMs: number): boolean {
+    const { retentionSec, mayDropUncommitted } = stream.settings;
+    if (retentionSec === 0 || !mayDropUncommitted) return false;
+    const lifeMs = Math.max(retentionSec * 1000, stream.retentionInHours * HOUR_MS);
+    if (timeMs - (this.#rows(stream).get(group)?.usedAtMs ?? timeMs) < lifeMs) return false;
+    // Kafka's sessions run in real time, so moving the clock ends none of them.
+    return this.parts.consumers
+      .of(stream, group)
+      .every(({ via, reservedUntilMs }) => via === 'rest' && reservedUntilMs <= timeMs);
   }
 
   /** The first offset that some group still needs. One with no commit or start needs them all. */
@@ -182,7 +189,7 @@ export class Groups {
     if (this.#isUpToDate(stream, group, start)) return;
     const row = this.#rows(stream).get(group);
     if (!row) this.#checkNew(stream, group);
-    const startOffsets = row?.startOffsets ?? (start && (await this.#offsetsAt(stream, start)));
+    const startOffsets = row?.startOffsets ?? (start && (await this.offsetsAt(stream, start)));
     const epoch = row?.epoch ?? randomUUID();
     await this.ledger.write([
       groupChange(stream, group, { epoch, usedAtMs: this.parts.clock.now(), startOffsets }),
@@ -194,7 +201,7 @@ export class Groups {
       commitChange(stream, group, index, undefined),
     );
     await this.ledger.write([groupChange(stream, group, undefined), ...commits]);
-    await this.parts.deliveries.abandon({ stream, group, reason: 'left' });
+    await this.parts.deliveries.abandon({ stream, group, reason: 'group-removed' });
     this.parts.events.emit('group-removed', stream, group);
   }
 
@@ -209,7 +216,8 @@ export class Groups {
     );
   }
 
-  #offsetsAt(stream: Stream, position: Position): Promise<number[]> {
+  /** Where a group that is moved there resumes, in each partition. */
+  offsetsAt(stream: Stream, position: Position): Promise<number[]> {
     return Promise.all(this.parts.partitions.of(stream).map((partition) => offsetAt(partition, position)));
   }
 

@@ -1,19 +1,19 @@
-import type { Profile } from '../../limits.ts';
+import type { Limits } from '../../limits.ts';
+import { Departures } from './departures.ts';
 import { Group, type GroupObserver } from './group.ts';
 import type { JoinRequest } from './member.ts';
 import { CoordinatorRefusal } from './refusal.ts';
 
 const MAX_LIVE_GROUPS_PER_POOL = 10_000;
-/** OCI does not publish its bounds, so `oci` has Apache Kafka's defaults. */
-const MIN_SESSION_TIMEOUT_MS: Record<Profile, number> = { oci: 6000, open: 100 };
 const MAX_SESSION_TIMEOUT_MS = 1_800_000;
 
 /** The Kafka groups that have members, by pool. They are kept in memory: after a restart, members join again. */
 export class Coordinator {
   readonly #byPool = new Map<string, Map<string, Group>>();
+  readonly #departures = new Departures();
 
   constructor(
-    private readonly profile: Profile,
+    private readonly limits: Limits,
     private readonly observerOf: (poolId: string, groupId: string) => GroupObserver,
   ) {}
 
@@ -25,12 +25,14 @@ export class Coordinator {
   get(poolId: string, groupId: string): Group {
     if (groupId === '')
       throw new CoordinatorRefusal('invalid-group-id', 'The group id is empty: set group.id.');
-    return this.#byPool.get(poolId)?.get(groupId) ?? new Group(this.observerOf(poolId, groupId));
+    return (
+      this.#byPool.get(poolId)?.get(groupId) ?? new Group(this.observerOf(poolId, groupId), this.#departures)
+    );
   }
 
   /** The group that the new member may go on to join. */
   openTo({ sessionTimeoutMs }: JoinRequest, poolId: string, groupId: string): Group {
-    const minMs = MIN_SESSION_TIMEOUT_MS[this.profile];
+    const minMs = this.limits.minSessionTimeoutMs;
     if (sessionTimeoutMs < minMs || sessionTimeoutMs > MAX_SESSION_TIMEOUT_MS) {
       throw new CoordinatorRefusal(
         'invalid-session-timeout',
@@ -53,7 +55,8 @@ export class Coordinator {
   }
 
   dissolveAll(): void {
-    for (const groups of this.#byPool.values()) for (const group of groups.values()) group.dissolve();
+    for (const groups of this.#byPool.values())
+      for (const group of groups.values()) group.dissolve('dissolved');
     this.#byPool.clear();
   }
 }

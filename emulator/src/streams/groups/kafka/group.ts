@@ -1,3 +1,4 @@
+import type { Departure, Departures } from './departures.ts';
 import {
   type Assignment,
   type Claim,
@@ -16,8 +17,6 @@ import { Roster } from './roster.ts';
  */
 export type GroupState = 'Empty' | 'PreparingRebalance' | 'CompletingRebalance' | 'Stable';
 
-export type Departure = 'left' | 'timed-out' | 'replaced' | 'dissolved';
-
 export interface GroupObserver {
   departed(member: Member, departure: Departure): void;
   /** Every member now has its assignment for a new generation. */
@@ -33,13 +32,14 @@ export class Group {
   generation = 0;
   protocolType = 'consumer';
   protocol = '';
-  readonly roster = new Roster();
+  readonly roster: Roster;
   readonly #observer: GroupObserver;
   #leaderId = '';
   #isGathering = false;
   #phaseTimer: NodeJS.Timeout | undefined;
 
-  constructor(observer: GroupObserver) {
+  constructor(observer: GroupObserver, departures: Departures) {
+    this.roster = new Roster(departures);
     this.#observer = observer;
   }
 
@@ -85,17 +85,18 @@ export class Group {
   }
 
   /** Members commit while they prepare to rebalance. Outsiders may commit only while the group is empty. */
-  requireMayCommit(claim: Claim): void {
-    if (claim.generation < 0 && this.state === 'Empty') return;
+  requireMayCommit(claim: Claim): Member | undefined {
+    if (claim.generation < 0 && this.state === 'Empty') return undefined;
     if (claim.memberId === '') {
       throw new CoordinatorRefusal('unknown-member', 'The group has live members, and only they may commit.');
     }
-    this.#hearFrom(claim);
+    const member = this.#hearFrom(claim);
     if (this.state === 'CompletingRebalance') throw rebalancing();
+    return member;
   }
 
-  dissolve(): void {
-    this.#expel(this.roster.members, 'dissolved');
+  dissolve(departure: Departure): void {
+    this.#expel(this.roster.members, departure);
   }
 
   #joinAsNew(memberId: string, joinRequest: JoinRequest): JoinResult | Promise<JoinResult> {
@@ -204,9 +205,7 @@ export class Group {
   }
 
   #remove(member: Member, departure: Departure): void {
-    this.roster.remove(member);
-    const reason = departure === 'replaced' ? 'fenced-instance' : 'unknown-member';
-    member.dismiss(new CoordinatorRefusal(reason, `"${member.id}" is out of the group (${departure}).`));
+    this.roster.remove(member, departure);
     this.#observer.departed(member, departure);
   }
 

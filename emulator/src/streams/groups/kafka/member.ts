@@ -17,7 +17,12 @@ export interface Claim extends Identity {
   generation: number;
 }
 
+export interface Connection {
+  readonly isEnded: boolean;
+}
+
 export interface JoinRequest extends Identity {
+  connection: Connection;
   clientId: string;
   clientHost: string;
   sessionTimeoutMs: number;
@@ -102,6 +107,10 @@ export class Member {
     clearTimeout(this.#sessionTimer);
     this.joining.reject(refusal);
     this.syncing.reject(refusal);
+  }
+
+  partitionsOf(topic: string): number[] {
+    return this.assignment.topics.find(({ name }) => name === topic)?.partitions ?? [];
   }
 
   metadataFor(protocol: string): Buffer | undefined {

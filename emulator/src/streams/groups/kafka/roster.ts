@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { Departure, Departures } from './departures.ts';
 import type { Identity, JoinRequest, Member } from './member.ts';
 import { CoordinatorRefusal } from './refusal.ts';
 
@@ -10,6 +11,8 @@ export class Roster {
   readonly #members = new Map<string, Member>();
   /** Ids that were handed out and not yet used, with the time at which each lapses. */
   readonly #pending = new Map<string, number>();
+
+  constructor(private readonly departures: Departures) {}
 
   get members(): Member[] {
     return [...this.#members.values()];
@@ -44,8 +47,11 @@ export class Roster {
     this.#members.set(member.id, member);
   }
 
-  remove(member: Member): void {
+  remove(member: Member, departure: Departure): void {
     this.#members.delete(member.id);
+    this.departures.note(member.id, departure);
+    const reason = departure === 'replaced' ? 'fenced-instance' : 'unknown-member';
+    member.dismiss(new CoordinatorRefusal(reason, this.departures.explain(member.id)));
   }
 
   find(memberId: string): Member | undefined {
@@ -67,10 +73,7 @@ export class Roster {
         `A newer consumer has group.instance.id "${instanceId}".`,
       );
     }
-    throw new CoordinatorRefusal(
-      'unknown-member',
-      `"${memberId}" is not in the group: it left or timed out, or the emulator restarted. It must join again.`,
-    );
+    throw new CoordinatorRefusal('unknown-member', this.departures.explain(memberId));
   }
 
   requireCompatible({ protocolType, protocols, memberId, instanceId }: JoinRequest): void {

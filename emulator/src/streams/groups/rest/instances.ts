@@ -9,13 +9,15 @@ export class Instances {
   readonly #byStream = new Map<string, { stream: Stream; groups: Map<string, Reservations> }>();
 
   constructor(private readonly parts: GroupParts) {
-    const { events, consumers, clock } = parts;
+    const { events, consumers, clock, catalog } = parts;
     consumers.addSource((stream, group) => this.of(stream, group)?.members(clock.now()) ?? []);
     events.on('stream-removed', (stream) => this.#byStream.delete(stream.uuid));
     events.on('group-removed', (stream, group) => this.#byStream.get(stream.uuid)?.groups.delete(group));
     events.on('tick', () => {
       for (const { stream, groups } of this.#byStream.values()) {
-        for (const [group, reservations] of groups) this.#expire(stream, group, reservations);
+        // Its delivery log may have been switched on since the instances joined.
+        const current = catalog.table('streams').get(stream.id) ?? stream;
+        for (const [group, reservations] of groups) this.#expire(current, group, reservations);
       }
     });
   }

@@ -1,0 +1,52 @@
+// What a change would destroy, so that the console can ask first. Nothing here changes anything.
+import * as z from 'zod';
+import type { Service, Stream } from '../streams/index.ts';
+
+export const lossQuery = z.union([
+  z.strictObject({ advanceMs: z.int().min(0) }),
+  z.strictObject({ streamId: z.string(), settings: z.unknown() }),
+]);
+export type LossQuery = z.output<typeof lossQuery>;
+
+export interface Loss {
+  stream: string;
+  messages: number;
+  /** The groups that would expire, and their commits. */
+  groups: number;
+  commits: number;
+  /** Of the delivery log. */
+  attempts: number;
+}
+
+/** Only for the streams that would lose something. */
+export async function lossesFrom(service: Service, query: LossQuery): Promise<Loss[]> {
+  const { clock, catalog, settings } = service;
+  const [streams, timeMs] =
+    'advanceMs' in query
+      ? [catalog.activeStreams(), clock.now() + query.advanceMs]
+      : [[settings.preview(query.streamId, query.settings)], clock.now()];
+  const losses: Loss[] = [];
+  for (const stream of streams) losses.push(await lossBy(service, stream, timeMs));
+  return losses.filter(({ messages, groups, attempts }) => messages + groups + attempts > 0);
+}
+
+async function lossBy(
+  { partitions, groups, deliveries }: Service,
+  stream: Stream,
+  timeMs: number,
+): Promise<Loss> {
+  let messages = 0;
+  for (const partition of partitions.of(stream)) {
+    const { startOffset } = await partition.bounds();
+    messages += (await partition.startOffsetBy(timeMs, stream)) - startOffset;
+  }
+  const expiring = groups.namesOn(stream).filter((group) => groups.expiresBy(stream, group, timeMs));
+  const progress = expiring.flatMap((group) => groups.progressOf(stream, group));
+  return {
+    stream: stream.name,
+    messages,
+    groups: expiring.length,
+    commits: progress.filter(({ nextOffset }) => nextOffset !== undefined).length,
+    attempts: deliveries.isOn(stream) ? 0 : deliveries.of(stream).length,
+  };
+}

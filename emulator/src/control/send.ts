@@ -1,0 +1,34 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { RestError } from '../rest/http/rest-error.ts';
+import {
+  type Call,
+  InjectedError,
+  type Message,
+  type PutEntry,
+  type Service,
+  type Stream,
+} from '../streams/index.ts';
+
+/** A write over REST, which meets the faults and limits that a client's would. */
+export async function send(
+  service: Service,
+  stream: Stream,
+  message: Message,
+): Promise<PutEntry | undefined> {
+  const call: Call = { operation: 'put', via: 'rest', stream };
+  const { delayMs, hangUp, refusal } = service.gate.admit(call);
+  await sleep(delayMs, undefined, { ref: false });
+  if (hangUp === 'before') throw hungUp('A fault closed the connection, so the message was not stored.');
+  if (refusal instanceof InjectedError)
+    throw new RestError(refusal.reply.status, refusal.reply.code, refusal.explanation);
+  if (refusal) throw refusal;
+  const [entry] = await service.puts.put(service.streams.active(stream.id), [message]);
+  if (hangUp)
+    throw hungUp('A fault lost the reply. The message was stored, so to send it again makes a duplicate.');
+  return entry;
+}
+
+/** Told in words, since a browser whose connection closes sends the request again without saying so. */
+function hungUp(message: string): RestError {
+  return new RestError(503, 'ServiceUnavailable', message);
+}

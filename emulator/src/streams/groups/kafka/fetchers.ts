@@ -1,0 +1,98 @@
+import type { Stream } from '../../catalog/resources.ts';
+import type { Delivery } from '../../extensions/deliveries.ts';
+import type { GroupParts } from '../group-parts.ts';
+import type { Coordinator } from './coordinator.ts';
+import type { Connection, Member } from './member.ts';
+
+const MAX_UNCONFIRMED = 1000;
+
+/** One partition's share of a Fetch. It brought nothing if the two offsets are the same. */
+export interface Fetched {
+  connection: Connection;
+  clientHost: string;
+  clientId: string;
+  stream: Stream;
+  partition: number;
+  firstOffset: number;
+  nextOffset: number;
+}
+
+interface Trail {
+  fetchesOn?: Connection;
+  lastHeardOn?: Connection;
+  /** Fetches that looked like the member's while it might have been dead. */
+  unconfirmed: [Stream, Delivery][];
+}
+
+/** A Fetch names no group, so this works out whose it is, for the delivery log. */
+export class Fetchers {
+  readonly #trails = new WeakMap<Member, Trail>();
+
+  constructor(
+    private readonly coordinator: Coordinator,
+    private readonly parts: Pick<GroupParts, 'groups' | 'deliveries'>,
+  ) {}
+
+  /**
+   * A killed member keeps its partitions until it times out, and any reader with its client id could pass for
+   * it. So while a member has no connection to the group, fetches count only once it is heard from again.
+   */
+  async record(fetched: Fetched): Promise<void> {
+    const { stream, partition, firstOffset, nextOffset } = fetched;
+    const found = this.#memberFor(fetched);
+    if (!found) return;
+    const { group, member, trail } = found;
+    trail.fetchesOn = fetched.connection;
+    if (nextOffset <= firstOffset) return;
+    const range = { partition, firstOffset, lastOffset: nextOffset - 1 };
+    if (trail.unconfirmed.length < MAX_UNCONFIRMED)
+      trail.unconfirmed.push([stream, { group, member: member.id, via: 'kafka', ...range }]);
+    if (this.#isConnected(member)) await this.#confirm(trail);
+  }
+
+  /** For a member's heartbeat or commit. */
+  heardFrom(member: Member, connection: Connection): Promise<void> {
+    const trail = this.#trailOf(member);
+    trail.lastHeardOn = connection;
+    return this.#confirm(trail);
+  }
+
+  /**
+   * One with the same host and client id that holds the partition and has no other connection to fetch on.
+   * Of several, it is a connected one, and then the one whose group would resume at this offset.
+   */
+  #memberFor({ connection, clientHost, clientId, stream, partition, firstOffset }: Fetched) {
+    const candidates = [...this.coordinator.in(stream.poolId)].flatMap(([group, { roster }]) =>
+      roster.members
+        .filter(
+          ({ joinRequest }) => joinRequest.clientId === clientId && joinRequest.clientHost === clientHost,
+        )
+        .filter((member) => member.partitionsOf(stream.name).includes(partition))
+        .map((member) => ({ group, member, trail: this.#trailOf(member) })),
+    );
+    const free = candidates.filter(({ trail }) => trail.fetchesOn?.isEnded ?? true);
+    const connected = free.filter(({ member }) => this.#isConnected(member));
+    const likeliest = connected.length > 0 ? connected : free;
+    return (
+      candidates.find(({ trail }) => trail.fetchesOn === connection) ??
+      likeliest.find(
+        ({ group }) => this.parts.groups.resumeOffset(stream, group, partition) === firstOffset,
+      ) ??
+      likeliest[0]
+    );
+  }
+
+  #isConnected(member: Member): boolean {
+    return !member.joinRequest.connection.isEnded || this.#trailOf(member).lastHeardOn?.isEnded === false;
+  }
+
+  async #confirm({ unconfirmed }: Trail): Promise<void> {
+    await Promise.all(unconfirmed.splice(0).map((each) => this.parts.deliveries.delivered(...each)));
+  }
+
+  #trailOf(member: Member): Trail {
+    const trail = this.#trails.get(member) ?? { unconfirmed: [] };
+    this.#trails.set(member, trail);
+    return trail;
+  }
+}
