@@ -49,9 +49,9 @@ export async function assembleParts({ folder, profile, logger, realNowMs }: Part
   events.setMaxListeners(0);
   const clock = new Clock(ledgers.catalog, realNowMs);
 
-  const faults = new Faults(clock);
   const buckets = new TokenBuckets(clock);
   const refusals = new Refusals(clock, logger, events);
+  const faults = new Faults(clock, refusals);
   const creations = new Creations(clock, faults);
   const gate = new Gate(limits, faults, buckets, refusals, creations);
 

@@ -79,7 +79,15 @@ export interface HeadRow {
 }
 
 export type FailureReason =
-  'timed-out' | 'left' | 'lost-partition' | 'group-reset' | 'read-again' | 'restarted';
+  | 'timed-out'
+  | 'left'
+  | 'lost-partition'
+  | 'group-reset'
+  | 'read-again'
+  | 'restarted'
+  | 'replaced'
+  | 'group-removed'
+  | 'commit-dropped';
 
 export interface Attempt {
   id: number;
@@ -91,6 +99,7 @@ export interface Attempt {
   lastOffset: number;
   deliveredAtMs: number;
   outcome: 'pending' | 'succeeded' | 'failed';
+  /** A pending attempt has one only if its commit was dropped. */
   reason?: FailureReason;
   endedAtMs?: number;
 }

@@ -1,5 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { Coordinator } from '../../src/streams/groups/kafka/coordinator.ts';
+import { LIMITS } from '../../src/streams/limits.ts';
 
 const SESSION_MS = 10_000;
 const REBALANCE_MS = 60_000;
@@ -9,7 +10,7 @@ afterEach(() => void vi.useRealTimers());
 
 function newGroup() {
   const departures = [];
-  const coordinator = new Coordinator('oci', () => ({
+  const coordinator = new Coordinator(LIMITS.oci, () => ({
     departed: (_, why) => departures.push(why),
     assigned() {},
   }));

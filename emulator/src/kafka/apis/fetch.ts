@@ -116,23 +116,11 @@ async function logDelivery(share: Share, exchange: Exchange): Promise<void> {
   const { index, firstOffset, nextOffset, partition } = share;
   if (!partition || share.failure || session.connection.isEnded) return;
   const { stream } = partition;
-  const clientId = header.clientId ?? '';
-  const fetcher = service.assignments.fetcherOf(session, {
-    clientId,
-    stream,
-    index,
-    offset: firstOffset,
-  });
-  if (!fetcher || share.batches.length === 0) return;
-  const delivery = {
-    ...fetcher,
-    via: 'kafka',
-    partition: index,
-    firstOffset,
-    lastOffset: nextOffset - 1,
-  } as const;
+  const { connection, clientHost } = session;
+  const client = { connection, clientHost, clientId: header.clientId ?? '' };
+  const fetched = { ...client, stream, partition: index, firstOffset, nextOffset };
   share.failure = await exchange.attempt(
-    async () => void (await service.deliveries.delivered(stream, delivery)),
+    async () => void (await service.assignments.fetchers.record(fetched)),
     stream,
   );
 }

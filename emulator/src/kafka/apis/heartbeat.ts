@@ -22,6 +22,7 @@ export const heartbeat = api(Heartbeat, {
   handle: (request, exchange) =>
     exchange.attempt(async () => {
       const member = exchange.group(request.groupId).heartbeat(request);
+      await exchange.service.assignments.fetchers.heardFrom(member, exchange.session.connection);
       await exchange.service.assignments.markInUse(
         exchange.session.pool(),
         request.groupId,

@@ -53,6 +53,7 @@ export const joinGroup = api(JoinGroup, {
       rebalanceTimeoutMs: request.rebalanceTimeoutMs < 0 ? sessionTimeoutMs : request.rebalanceTimeoutMs,
       clientId: header.clientId ?? '',
       clientHost: session.clientHost,
+      connection: session.connection,
     };
     const openGroup = () => service.coordinator.openTo(joinRequest, session.pool().id, groupId);
 

@@ -154,16 +154,27 @@ export class Partition {
     return this.log.newestRecord();
   }
 
+  /** Where the partition would begin at that time, if its stream had these settings. */
+  async startOffsetBy(timeMs: number, stream: Stream): Promise<number> {
+    const expiry = this.#expiryAt(timeMs, stream);
+    return expiry ? this.log.startOffsetAfter(expiry) : this.log.startOffset;
+  }
+
   async applyRetention(): Promise<void> {
-    const { stream } = this;
-    const { retentionSec } = stream.settings;
-    const appendedUpToMs = this.rules.now() - retentionSec * 1000;
-    if (retentionSec === 0 || (this.log.oldestAppendedAtMs ?? Infinity) > appendedUpToMs) return;
-    const keepFromOffset = this.rules.keepFromOffset(stream, this.index);
+    const expiry = this.#expiryAt(this.rules.now(), this.stream);
+    if (!expiry) return;
     // Even on a full disk the log hides what is due, so reads can go on.
-    await this.log.expire({ appendedUpToMs, keepFromOffset }).catch((error: Error) => {
+    await this.log.expire(expiry).catch((error: Error) => {
       if (!isNotFound(error)) this.rules.warn(error.message);
     });
+  }
+
+  /** Nothing if no message is due. */
+  #expiryAt(timeMs: number, stream: Stream) {
+    const { retentionSec } = stream.settings;
+    const appendedUpToMs = timeMs - retentionSec * 1000;
+    if (retentionSec === 0 || (this.log.oldestAppendedAtMs ?? Infinity) > appendedUpToMs) return undefined;
+    return { appendedUpToMs, keepFromOffset: this.rules.keepFromOffset(stream, this.index) };
   }
 
   async #batchesFrom(offset: number, maxBytes: number, readAhead?: StoredBatch[]): Promise<StoredBatch[]> {
