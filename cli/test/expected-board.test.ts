@@ -48,3 +48,13 @@ it("drops at once a row past its time to live, a loop's surplus call, and one th
 
   expect(removedIds(first, second)[1].split(',').sort()).toEqual(['late', 'loop', 'withdrawn']);
 });
+
+it('keeps the feeds apart, and lets an empty one lose its rows as they expire', () => {
+  const expected = new ExpectedBoard();
+  expected.apply(board(60, row('a', 100)), { feed: 'one', polledAtMs: 0 });
+  expected.apply(board(0, row('b', 100)), { feed: 'two', polledAtMs: 0 });
+
+  expect(expected.apply([], { feed: 'one', polledAtMs: 69_000 }).removed).toEqual([]);
+  expect(expected.apply([], { feed: 'one', polledAtMs: 71_000 }).removed).toMatchObject([{ id: 'a' }]);
+  expect(expected.size).toBe(1);
+});

@@ -9,8 +9,7 @@ export {
 export { TFL_CREDIT } from './credit.ts';
 export { lockFile } from './file-lock.ts';
 export { dropExpired, type FoldedBoard, fold, foldMessage } from './fold.ts';
-export { type KafkaClient, kafkaConnection, loadKafkaClient } from './kafka/client.ts';
-export { explainRefusedLogin, isLoginRefused } from './kafka/login.ts';
+export { loadKafkaClient } from './kafka/client.ts';
 export { createLogger, type Logger, readableDestination } from './logger.ts';
 export {
   expiresAtMs,

@@ -2,14 +2,13 @@ import { inspect } from 'node:util';
 import { expect, test, vi } from 'vitest';
 import {
   createLogger,
-  explainRefusedLogin,
-  isLoginRefused,
   loadKafkaClient,
   parseSettings,
   Secret,
   terminalJson,
   terminalText,
 } from '../src/index.ts';
+import { explainRefusedLogin, isLoginRefused } from '../src/kafka/login.ts';
 
 vi.mock('@confluentinc/kafka-javascript', () => {
   throw new Error('Could not locate the bindings file');

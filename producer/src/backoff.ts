@@ -8,5 +8,6 @@ export function backoffMs(failures: number, startSec: number, maxSec: number): n
 
 /** Waits, but no longer than until the signal. */
 export async function pause(durationMs: number, signal?: AbortSignal): Promise<void> {
-  await setTimeout(Math.max(Math.ceil(durationMs), 0), undefined, { signal }).catch(() => {});
+  // A timer can fire a little early by `performance.now()`, which the callers then consult.
+  await setTimeout(durationMs > 0 ? Math.ceil(durationMs) + 2 : 0, undefined, { signal }).catch(() => {});
 }

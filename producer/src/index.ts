@@ -1,2 +1,2 @@
-export { type ProducerOptions, runProducer } from './run.ts';
-export type { PollReport } from './watch/watch.ts';
+export { type PollReport, type ProducerOptions, runProducer } from './run.ts';
+export { describeRun } from './watch/opening.ts';

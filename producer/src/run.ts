@@ -1,18 +1,30 @@
 import type { Writable } from 'node:stream';
-import { type Logger, loadKafkaClient } from '@headway/common';
+import { type Logger, type Prediction, SettingsError } from '@headway/common';
+import { recordsOf } from './changes/board.ts';
 import { Cache } from './changes/cache.ts';
-import { type LoopOptions, pollUntilStopped } from './loop.ts';
+import { Delivery } from './delivery/deliver.ts';
+import { checkCodec, KafkaPublisher } from './delivery/kafka.ts';
+import { printer } from './delivery/printer.ts';
+import { SavedState } from './delivery/saved-state.ts';
+import { State } from './delivery/state.ts';
+import { Loop, type LoopOptions, type Poll } from './loop.ts';
 import { Pipeline } from './pipeline.ts';
-import { KafkaPublisher } from './publish/kafka.ts';
-import { printer } from './publish/printer.ts';
-import { SavedState } from './state/saved-state.ts';
-import { unsavedState } from './state/state.ts';
 import { TflClient } from './tfl/client.ts';
+import { feedsOf, filtersOf } from './tfl/feeds.ts';
+import type { PollFigures } from './watch/report.ts';
 import { Watch } from './watch/watch.ts';
 
-export interface ProducerOptions extends LoopOptions {
+/** After a stop, a board that is being sent gets this long to finish. */
+const FLUSH_MS = 4500;
+
+/** A poll's figures, and the board's usable rows. */
+export type PollReport = PollFigures & { records(): Prediction[] };
+
+export interface ProducerOptions extends Pick<LoopOptions, 'settings' | 'signal' | 'polls'> {
   logger: Logger;
-  /** Ignore the saved state. */
+  /** Awaited after each poll that got through, before any other board is published. */
+  onPoll?: (report: PollReport) => unknown;
+  /** Trust nothing in the saved state: send every prediction again, or remove it. */
   fresh?: boolean;
   /** Print each value here, and touch neither Kafka nor the saved state. */
   dryRunTo?: Writable;
@@ -20,21 +32,54 @@ export interface ProducerOptions extends LoopOptions {
 
 /** Polls and publishes until the signal, or for `polls` polls. */
 export async function runProducer(options: ProducerOptions): Promise<{ unconfirmed: number }> {
-  const { settings, logger, signal, fresh, dryRunTo } = options;
-  const publisher = dryRunTo
-    ? printer(dryRunTo)
-    : new KafkaPublisher(await loadKafkaClient(), settings, logger);
+  const { settings, logger, signal, polls, fresh, dryRunTo, onPoll } = options;
+  if (!dryRunTo) await checkCodec(settings);
+  const feeds = feedsOf(settings);
+  const deadline = delayed(signal, FLUSH_MS);
+  const tfl = new TflClient(settings, logger);
+  const watch = new Watch(feeds, settings, logger);
+  const publisher = dryRunTo ? printer(dryRunTo) : new KafkaPublisher({ settings, logger, signal: deadline });
   const state = dryRunTo
-    ? unsavedState(new Cache(settings))
+    ? new State(new Cache(settings))
     : await SavedState.open(settings, logger, { fresh });
-  const watch = new Watch(settings, logger);
-  const pipeline = new Pipeline(settings, publisher, state, watch);
+  const delivery = new Delivery(publisher, state, logger);
+  const pipeline = new Pipeline(settings, state, delivery, deadline, watch.delivered.bind(watch));
+  const familiar = new Set(state.cache.lastBoards.keys());
+
+  async function take({ feed, answer, iter, startedMs, haveOthersBeenTried }: Poll): Promise<void> {
+    const polledAtMs = Date.now();
+    const outcome = await pipeline.publish(feed, answer, polledAtMs);
+    // Not before every feed has had its chance to adopt them.
+    if (haveOthersBeenTried) outcome.removed += await pipeline.removeUnfollowed(feed, feeds);
+    const figures = watch.polled(feed, { ...outcome, iter, polledAtMs }, performance.now() - startedMs);
+    if (!onPoll) return;
+    const records = await recordsOf(answer, feed);
+    await onPoll({ ...figures, records: () => records });
+  }
+
   try {
     await watch.start();
-    await pollUntilStopped(new TflClient(settings, logger), pipeline, watch, options);
+    const unknownLines = familiar.size > 0 ? [] : await tfl.unknownAmong(filtersOf(settings), signal);
+    if (unknownLines.length > 0) throw new SettingsError(unknownLines);
+    await new Loop({
+      settings,
+      signal,
+      polls,
+      feeds,
+      familiar,
+      tfl,
+      take,
+      onFailure: watch.failed.bind(watch),
+    }).run();
   } finally {
     await Promise.all([publisher.close(), state.close(), watch.close()]);
   }
   if (signal.aborted) watch.stopped(pipeline.unconfirmed);
   return { unconfirmed: pipeline.unconfirmed };
+}
+
+function delayed(signal: AbortSignal, delayMs: number): AbortSignal {
+  const later = new AbortController();
+  signal.addEventListener('abort', () => setTimeout(() => later.abort(), delayMs).unref(), { once: true });
+  return later.signal;
 }

@@ -128,7 +128,7 @@ describe('a board that is not fresh', () => {
 
   test('sets the clock at once when it comes from another URL', async () => {
     const rig = await rigWith([a]);
-    rig.url += '?count=2';
+    rig.feed.url += '?count=2';
     expect(brief(await rig.poll(-9000, [a, b], 10))).toEqual(['+b']);
     expect(rig.outcome.verdict).toBe('reset');
   });
@@ -225,6 +225,6 @@ describe('a key in doubt', () => {
       const newBuses = Array.from({ length: 15 }, (_, index) => bus(`${board}-${index}`, { padding }));
       await expect(rig.poll(30 * board, newBuses)).rejects.toThrow();
     }
-    expect(rig.state.cache.values.size).toBeLessThanOrEqual(15);
+    expect(rig.state.cache.size).toBeLessThanOrEqual(15);
   });
 });

@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSy
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { temporaryFolder } from '../../testing/folder.ts';
-import { rewriteJournal } from '../src/state/journal.ts';
+import { rewriteJournal } from '../src/delivery/journal.ts';
 import { bus } from './support/records.ts';
 import { brief, Rig } from './support/rig.ts';
 
@@ -91,8 +91,8 @@ describe('the saved state is set aside, with its reason logged,', () => {
 
   test('when a later version wrote it', async () => {
     const rig = await rigWith([a, b]);
-    await rewriteJournal(rig.file, ['{"version":2}']);
-    await expectSetAside(await rig.restart({ crash: true }), /version 2/);
+    await rewriteJournal(rig.file, [[`{"version":3}`]]);
+    await expectSetAside(await rig.restart({ crash: true }), /version 3/);
   });
 
   test('when the stream ends below the last acknowledged offset', async () => {

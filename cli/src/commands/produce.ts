@@ -13,9 +13,13 @@ export function addProduce(program: Command): void {
   program
     .command('produce')
     .description('poll TfL and publish what has changed')
-    .option('--polls <n>', 'stop after this many polls, and fail if the last one did', wholeNumber(1))
+    .option(
+      '--polls <n>',
+      'stop after this many polls of each feed, and fail if a last one did',
+      wholeNumber(1),
+    )
     .option('--dry-run', 'print each message as one JSON line; touch neither Kafka nor the saved state')
-    .option('--fresh', 'ignore the saved state, and publish the whole board')
+    .option('--fresh', 'publish the whole board again, and remove what has left it')
     .addHelpText('after', '\nExample:\n  headway produce --dry-run --polls 1')
     .action((_, command: Command) => produce(command.optsWithGlobals()));
 }
@@ -24,13 +28,13 @@ async function produce({ dotenv, polls, dryRun, fresh }: Flags): Promise<void> {
   const signal = stopSignal();
   // Each board leaves tens of megabytes of garbage, for which V8 would grow the heap more than a small VM likes.
   (await import('node:v8')).setFlagsFromString('--heap-growing-percent=100 --semi-space-growth-factor=1');
-  const { createLogger, loadSettings } = await import('@headway/common');
-  const settings = loadSettings({ dotenv, needs: dryRun ? [] : ['kafka'] });
-  const { runProducer } = await import('@headway/producer');
+  const { createLogger, readSettings } = await import('@headway/common');
+  const { settings, overridden, warnings } = readSettings({ dotenv, needs: dryRun ? [] : ['kafka'] });
+  const { describeRun, runProducer } = await import('@headway/producer');
 
-  // A reader that has seen enough, as `head` does, ends a dry run.
-  process.stdout.on('error', (error) => process.exit(error.code === 'EPIPE' ? 0 : 1));
   const logger = createLogger(settings.LOG_LEVEL);
+  logger.info(describeRun(settings, overridden, dryRun));
+  for (const warning of warnings) logger.warn(warning);
   await runProducer({
     settings,
     logger,
@@ -39,6 +43,4 @@ async function produce({ dotenv, polls, dryRun, fresh }: Flags): Promise<void> {
     fresh,
     dryRunTo: dryRun ? process.stdout : undefined,
   });
-  // A Kafka client that is stalled on a dead broker would keep the process alive.
-  process.exit(0);
 }

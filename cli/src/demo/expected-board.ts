@@ -11,6 +11,25 @@ interface Held {
   inGrace: boolean;
 }
 
+/** One feed's rows, and the times of its last fresh board. */
+interface FeedBoard {
+  held: Map<string, Held>;
+  clockMs: number;
+  newestMs: number;
+  polledAtMs: number;
+}
+
+interface Poll {
+  feed?: string;
+  polledAtMs?: number;
+  verdict?: string;
+}
+
+interface Difference {
+  changed: Prediction[];
+  removed: Prediction[];
+}
+
 /** How a folded stream differs from the expected board. */
 export interface Mismatch {
   /** On the board, but not in the fold, or there with other values. */
@@ -24,50 +43,86 @@ export interface Mismatch {
  * producer's dedupe, so that one mistake cannot be made on both sides of the check.
  */
 export class ExpectedBoard {
-  #held = new Map<string, Held>();
-  #clockMs = Number.NEGATIVE_INFINITY;
+  readonly #feeds = new Map<string, FeedBoard>();
 
   get size(): number {
-    return this.#held.size;
+    return this.#all().length;
   }
 
   /** Rows that were missing from the last fresh board, and go if the next one lacks them too. */
   get inGrace(): number {
-    return [...this.#held.values()].filter((held) => held.inGrace).length;
+    return this.#all().filter((held) => held.inGrace).length;
   }
 
-  /** Takes the next polled board, and gives the fewest changes that describe it. */
-  apply(rows: readonly Prediction[]): { changed: Prediction[]; removed: Prediction[] } {
-    const clockMs = medianTimestampMs(rows);
-    if (clockMs === undefined || clockMs <= this.#clockMs) return { changed: [], removed: [] };
-    this.#clockMs = clockMs;
+  /** Takes a feed's next polled board, and gives the fewest changes that describe it. */
+  apply(rows: readonly Prediction[], { feed = '', polledAtMs = 0, verdict }: Poll = {}): Difference {
+    const last: FeedBoard = this.#feeds.get(feed) ?? {
+      held: new Map(),
+      clockMs: -Infinity,
+      newestMs: 0,
+      polledAtMs,
+    };
+    const instants = rows.flatMap((row) => instantMs(row.timestamp) ?? []).sort((a, b) => a - b);
+    const [clockMs, newestMs = 0] = [instants[(instants.length - 1) >> 1], instants.at(-1)];
+    if (clockMs === undefined) return expire(last.held, last.clockMs + polledAtMs - last.polledAtMs);
 
-    const before = this.#held;
-    this.#held = numbered(rows.filter((row) => !isRemoval(row)));
-    const changed = [...this.#held]
-      .filter(([key, { row }]) => meaningOf(row) !== meaningOf(before.get(key)?.row ?? {}))
+    const held = numbered(rows.filter((row) => !isRemoval(row)));
+    const isLater = (clockMs - last.clockMs || newestMs - last.newestMs) > 0;
+    // When to give up on a feed's clock is the producer's judgement, which the boards cannot confirm.
+    if (!isLater && verdict !== 'reset') return takeNewer(held, last, clockMs);
+    this.#feeds.set(feed, { held, clockMs, newestMs, polledAtMs });
+    const changed = [...held]
+      .filter(([key, { row }]) => differs(row, last.held.get(key)))
       .map(([, { row }]) => row);
 
     // A row whose identity is still on the board is a loop's surplus call, or was removed by TfL itself.
     const mentioned = new Set(rows.map(identityOf));
     const removed: Prediction[] = [];
-    for (const [key, { row, inGrace }] of before) {
-      if (this.#held.has(key)) continue;
+    for (const [key, { row, inGrace }] of last.held) {
+      if (held.has(key)) continue;
       if (inGrace || isExpired(row, clockMs) || mentioned.has(identityOf(row))) removed.push(row);
-      else this.#held.set(key, { row, inGrace: true });
+      else held.set(key, { row, inGrace: true });
     }
     return { changed, removed };
   }
 
   compare(folded: Iterable<Prediction>): Mismatch {
     const unmatched = new Map<string, Prediction[]>();
-    for (const { row } of this.#held.values()) {
+    for (const { row } of this.#all()) {
       const meaning = meaningOf(row);
       unmatched.get(meaning)?.push(row) ?? unmatched.set(meaning, [row]);
     }
     const extra = [...folded].filter((message) => !unmatched.get(meaningOf(message))?.pop());
     return { missing: [...unmatched.values()].flat(), extra };
   }
+
+  #all(): Held[] {
+    return [...this.#feeds.values()].flatMap(({ held }) => [...held.values()]);
+  }
+}
+
+function expire(held: Map<string, Held>, nowMs: number): Difference {
+  const expired = [...held].filter(([, { row }]) => isExpired(row, nowMs));
+  for (const [key] of expired) held.delete(key);
+  return { changed: [], removed: expired.map(([, { row }]) => row) };
+}
+
+/** From a board that is not fresh, only the rows that are newer than those held. */
+function takeNewer(board: Map<string, Held>, last: FeedBoard, clockMs: number): Difference {
+  const changed: Prediction[] = [];
+  for (const [key, { row }] of board) {
+    const held = last.held.get(key);
+    const heldMs = instantMs(held?.row.timestamp) ?? last.clockMs;
+    const floorMs = clockMs === last.clockMs ? heldMs : Math.max(heldMs, last.clockMs);
+    if ((instantMs(row.timestamp) ?? floorMs) <= floorMs) continue;
+    if (differs(row, held)) changed.push(row);
+    last.held.set(key, { row, inGrace: false });
+  }
+  return { changed, removed: [] };
+}
+
+function differs(row: Prediction, held: Held | undefined): boolean {
+  return !held || meaningOf(row) !== meaningOf(held.row);
 }
 
 /** A bus on a loop route calls at a stop more than once, so the key counts the calls. */
@@ -94,9 +149,4 @@ function identityOf(row: Prediction): string {
 function meaningOf(row: Prediction): string {
   const fields = Object.keys(row).filter((field) => !PASSING_FIELDS.has(field));
   return JSON.stringify(fields.sort().map((field) => [field, row[field]]));
-}
-
-function medianTimestampMs(rows: readonly Prediction[]): number | undefined {
-  const instants = rows.flatMap((row) => instantMs(row.timestamp) ?? []).sort((a, b) => a - b);
-  return instants[(instants.length - 1) >> 1];
 }

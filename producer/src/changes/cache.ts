@@ -1,71 +1,151 @@
 import type { Settings } from '@headway/common';
 import { LRUCache } from 'lru-cache';
+import { idField } from './clock-fields.ts';
+import type { FreshBoard } from './freshness.ts';
+import type { Row } from './row.ts';
 
-/** What is kept of the last fresh board. */
-export interface LastBoard {
-  url: string;
-  clockMs: number;
-  /** When it was polled, and when the one before it was, by our own clock. */
-  polledAtMs: number;
-  previousPolledAtMs: number;
-  /** Published keys that it lacked, each with the clock of the first board that did. */
-  missing: [predictionKey: string, sinceClockMs: number][];
+/** The one record of a prediction that the stream holds, or may hold. */
+export interface Held {
+  readonly key: string;
+  /** The row last sent, with its fingerprint. A removal repeats it. */
+  readonly row: Row;
+  /** The last fresh board that had the prediction. Its feed is the prediction's. */
+  lastBoard: FreshBoard;
+  /** In doubt, it is sent again or removed at its feed's next fresh board. */
+  status: 'settled' | 'in doubt';
+  /** Where the broker put it. */
+  partition: number;
+  offset: number;
 }
 
-/** The steps of publishing a board. They are journalled, and replaying them rebuilds the cache. */
+/** All that can happen to the cache. The steps are journalled, and replaying them rebuilds it. */
 export type Step =
-  | { began: LastBoard }
-  | { sending: { predictionKey: string; kept: string }[] }
-  | { acknowledged: [predictionKey: string, fingerprint: string | null][] }
-  | { finished: true };
+  | { step: 'began'; board: FreshBoard; absent: string[]; adopted: string[] }
+  | { step: 'sending'; board: FreshBoard; upserts: [key: string, row: Row][] }
+  | { step: 'removing'; feed: string; keys: string[] }
+  | { step: 'landed'; upserts: [key: string, partition: number, offset: number][]; removals: string[] }
+  | { step: 'finished'; feed: string }
+  | { step: 'doubted' };
 
 /** What the stream holds, as far as we know. */
 export class Cache {
-  /** The last value sent for each key that the stream may hold. A removal repeats it. */
-  readonly values = new Map<string, string>();
-  /** Only for the keys that we are sure of: not in doubt, expired or evicted. */
-  readonly fingerprints: LRUCache<string, string>;
-  lastBoard: LastBoard | undefined;
-  /** Whether all of the last board's changes were acknowledged. */
-  isFinished = true;
-  /** The time by which entries age. The caller moves it, which keeps this folder free of clocks. */
+  readonly #records = new Map<string, Held>();
+  /** Keeps a record settled while fresh boards renew it. One that expires or is evicted falls into doubt. */
+  readonly #settled: LRUCache<string, Held>;
+  readonly #byIdField = new Map<string, Held>();
+  readonly lastBoards = new Map<string, FreshBoard>();
+  /** The feeds with changes that have not been acknowledged. */
+  readonly unfinished = new Set<string>();
+  /** The time by which records age. The caller moves it, which keeps this folder free of clocks. */
   nowMs = Date.now();
 
   constructor(settings: Settings) {
-    this.fingerprints = new LRUCache({
+    this.#settled = new LRUCache({
       // Unlike `max`, this reserves no memory up front.
       maxSize: settings.DEDUP_MAX_IDS,
       sizeCalculation: () => 1,
       ttl: Math.ceil(settings.DEDUP_TTL_SEC * 1000),
-      updateAgeOnGet: true,
       ttlResolution: 0,
       perf: { now: () => this.nowMs },
+      dispose: (held) => {
+        held.status = 'in doubt';
+      },
     });
   }
 
+  get size(): number {
+    return this.#records.size;
+  }
+
+  get(key: string): Held | undefined {
+    return this.#records.get(key);
+  }
+
+  /** The prediction that a row is likely to be, found without parsing it. */
+  guess(text: string): Held | undefined {
+    return this.#byIdField.get(idField(text));
+  }
+
+  where(test: (held: Held) => boolean): Held[] {
+    const found: Held[] = [];
+    for (const held of this.#records.values()) if (test(held)) found.push(held);
+    return found;
+  }
+
+  ofFeed(feed: string): Held[] {
+    return this.where((held) => held.lastBoard.feed === feed);
+  }
+
+  isSettled(held: Held): boolean {
+    return held.status === 'settled' && this.#settled.has(held.key);
+  }
+
   apply(step: Step): void {
-    if ('began' in step) {
-      this.lastBoard = step.began;
-      this.isFinished = false;
-    } else if ('sending' in step) {
-      for (const { predictionKey, kept } of step.sending) {
-        this.values.set(predictionKey, kept);
-        this.fingerprints.delete(predictionKey);
-      }
-    } else if ('acknowledged' in step) {
-      for (const [predictionKey, fingerprint] of step.acknowledged) {
-        if (fingerprint) this.fingerprints.set(predictionKey, fingerprint);
-        else this.values.delete(predictionKey);
-      }
+    if (step.step === 'began') {
+      this.#begin(step);
+    } else if (step.step === 'sending') {
+      this.unfinished.add(step.board.feed);
+      for (const [key, row] of step.upserts) this.#hold(key, row, step.board);
+    } else if (step.step === 'removing') {
+      this.unfinished.add(step.feed);
+      for (const key of step.keys) this.#settled.delete(key);
+    } else if (step.step === 'landed') {
+      for (const [key, partition, offset] of step.upserts) this.#settle(key, partition, offset);
+      for (const key of step.removals) this.#drop(key);
+    } else if (step.step === 'finished') {
+      this.unfinished.delete(step.feed);
     } else {
-      this.isFinished = true;
+      this.#settled.clear();
+      for (const feed of this.lastBoards.keys()) this.unfinished.add(feed);
     }
   }
 
-  clear(): void {
-    this.values.clear();
-    this.fingerprints.clear();
-    this.lastBoard = undefined;
-    this.isFinished = true;
+  /** The next board of each other feed is then fresh, whatever its clock. */
+  forgetFeedsExcept(feeds: string[]): void {
+    for (const known of [this.lastBoards, this.unfinished]) {
+      for (const feed of known.keys()) if (!feeds.includes(feed)) known.delete(feed);
+    }
+  }
+
+  /** Hits are most of a board, so the step lists the misses. */
+  #begin({ board, absent, adopted }: Step & { step: 'began' }): void {
+    this.lastBoards.set(board.feed, board);
+    this.unfinished.add(board.feed);
+    const misses = new Set(absent);
+    for (const held of [...this.ofFeed(board.feed), ...adopted.flatMap((key) => this.get(key) ?? [])]) {
+      if (misses.has(held.key)) continue;
+      held.lastBoard = board;
+      if (held.status === 'settled') this.#renew(held);
+    }
+  }
+
+  #hold(key: string, row: Row, lastBoard: FreshBoard): void {
+    this.#drop(key);
+    const held: Held = { key, row, lastBoard, status: 'in doubt', partition: 0, offset: 0 };
+    this.#records.set(key, held);
+    // A loop's later call has a number that its row alone does not show.
+    if (key === row.firstKey) this.#byIdField.set(idField(row.text), held);
+  }
+
+  #settle(key: string, partition: number, offset: number): void {
+    const held = this.get(key);
+    if (!held) return;
+    held.status = 'settled';
+    held.partition = partition;
+    held.offset = offset;
+    this.#renew(held);
+  }
+
+  #renew(held: Held): void {
+    this.#settled.set(held.key, held, { start: held.lastBoard.polledAtMs });
+  }
+
+  #drop(key: string): void {
+    const held = this.get(key);
+    if (!held) return;
+    this.#settled.delete(key);
+    this.#records.delete(key);
+    const id = idField(held.row.text);
+    if (this.#byIdField.get(id) === held) this.#byIdField.delete(id);
   }
 }

@@ -1,50 +1,97 @@
-import { isExpired, type Message, type Settings } from '@headway/common';
-import type { Cache, LastBoard } from './cache.ts';
-import { type Change, removal, upsert } from './change.ts';
-import { byPredictionKey, renumbered } from './identity.ts';
+import type { Settings } from '@headway/common';
+import type { Board } from './board.ts';
+import type { Cache, Held, Step } from './cache.ts';
+import type { FreshBoard } from './freshness.ts';
+import type { Change } from './message.ts';
 import type { Row } from './row.ts';
 import { isWithinTolerance } from './tolerance.ts';
 
-export interface Comparison {
-  upserts: Change[];
-  removals: Change[];
-  missing: LastBoard['missing'];
+/** Works out the fewest messages that turn what the stream holds into a fresh board. */
+export function compare(board: Board, fresh: FreshBoard, cache: Cache, settings: Settings) {
+  const hasSameClock = fresh.clockMs === cache.lastBoards.get(fresh.feed)?.clockMs;
+  const upserts = news(board, fresh, cache, settings, (row, held) => {
+    // Where only some rows have moved on, others may have fallen back.
+    return !(hasSameClock && held && cache.isSettled(held) && row.timestampMs < held.row.timestampMs);
+  });
+
+  const isOnBoard = (key: string, held = cache.get(key)) =>
+    (held && board.unchanged.has(held)) || board.parsed.has(key);
+  const absent = cache.ofFeed(fresh.feed).filter((held) => !isOnBoard(held.key, held));
+  // A prediction can vanish and return, so it is given one board's grace unless it has surely gone.
+  const hasGone = (held: Held) =>
+    fresh.number - held.lastBoard.number > 1 || // it has had its grace
+    held.row.expiresAtMs < fresh.clockMs ||
+    isOnBoard(held.row.firstKey) || // a loop's surplus number
+    board.withdrawn.has(held.row.firstKey) ||
+    !cache.isSettled(held);
+  const removals = absent.filter(hasGone).map((held) => removal(held, fresh.clockMs));
+
+  const adopted = [...board.parsed.keys()].filter(
+    (key) => (cache.get(key)?.lastBoard.feed ?? fresh.feed) !== fresh.feed,
+  );
+  const began: Step = { step: 'began', board: fresh, absent: absent.map(({ key }) => key), adopted };
+  return { began, changes: [...removals, ...upserts] };
 }
 
-/** Works out the fewest messages that turn what the stream holds into this fresh board. */
-export function compare(rows: Row[], clockMs: number, cache: Cache, settings: Settings): Comparison {
-  const board = byPredictionKey(rows.filter((row) => !row.summary.isRemoval));
-  const removedByTfl = new Set(
-    rows.filter((row) => row.summary.isRemoval).map((row) => row.summary.firstKey),
-  );
+/** A board that is not fresh as a whole can still have rows that are newer than the ones we hold. */
+export function newerRows(board: Board, last: FreshBoard, cache: Cache, settings: Settings): Change[] {
+  const hasSameClock = board.clock?.clockMs === last.clockMs;
+  return news(board, last, cache, settings, ({ timestampMs }, held) => {
+    if (held && !(timestampMs > held.row.timestampMs)) return false;
+    return timestampMs > last.clockMs || (hasSameClock && held !== undefined);
+  });
+}
 
+/** An empty board has no clock, and may be an outage. So rows go only as they expire, or outlive the cache. */
+export function expiredRows(feed: string, cache: Cache, settings: Settings): Change[] {
+  return cache.ofFeed(feed).flatMap((held) => {
+    const clockMs = clockNow(held, cache);
+    const isForgotten = cache.nowMs - held.lastBoard.polledAtMs > settings.DEDUP_TTL_SEC * 1000;
+    return held.row.expiresAtMs < clockMs || isForgotten ? removal(held, clockMs) : [];
+  });
+}
+
+export function unfollowedRows(followed: Set<string>, cache: Cache): Change[] {
+  return cache
+    .where((held) => !followed.has(held.lastBoard.feed))
+    .map((held) => removal(held, clockNow(held, cache)));
+}
+
+/** Notes how recent each prediction is known to be, though a new timestamp alone is never sent. */
+export function noteTimestamps(board: Board, cache: Cache): void {
+  const note = (timestampMs: number, held: Held | undefined) => {
+    if (held && timestampMs > held.row.timestampMs) held.row.timestampMs = timestampMs;
+  };
+  board.unchanged.forEach(note);
+  for (const [key, row] of board.parsed) {
+    if (cache.get(key)?.row.fingerprint === row.fingerprint) note(row.timestampMs, cache.get(key));
+  }
+}
+
+function news(
+  board: Board,
+  fresh: FreshBoard,
+  cache: Cache,
+  settings: Settings,
+  counts: (row: Row, held: Held | undefined) => boolean,
+): Change[] {
   const upserts: Change[] = [];
-  for (const [predictionKey, row] of board) {
-    const known = cache.fingerprints.get(predictionKey);
-    if (known === row.summary.fingerprint) continue;
-    const published = known && cache.values.get(predictionKey);
-    if (published && isWithinTolerance(row.json, published, clockMs, settings)) continue;
-    upserts.push(upsert(predictionKey, row));
+  for (const [key, row] of board.parsed) {
+    const held = cache.get(key);
+    const isKnown =
+      held &&
+      cache.isSettled(held) &&
+      (row.fingerprint === held.row.fingerprint || isWithinTolerance(row, held.row, fresh.clockMs, settings));
+    if (!isKnown && counts(row, held)) upserts.push({ kind: 'upsert', key, row });
   }
+  return upserts;
+}
 
-  const removals: Change[] = [];
-  const missing: Comparison['missing'] = [];
-  const missedBefore = new Map(cache.lastBoard?.missing);
-  const removedAt = new Date(clockMs).toISOString();
-  for (const [predictionKey, value] of cache.values) {
-    if (board.has(predictionKey)) continue;
-    const published: Message = JSON.parse(value);
-    const firstKey = renumbered(predictionKey, 1);
-    const sinceClockMs = missedBefore.get(predictionKey) ?? clockMs;
-    missing.push([predictionKey, sinceClockMs]);
-    // A prediction can vanish and return, so it is given one board's grace unless it has surely gone.
-    const hasGone =
-      sinceClockMs !== clockMs || // it has had its grace
-      isExpired(published, clockMs) ||
-      board.has(firstKey) || // a loop's surplus number
-      removedByTfl.has(firstKey) ||
-      !cache.fingerprints.has(predictionKey); // in doubt, expired or evicted
-    if (hasGone) removals.push(removal(published, removedAt));
-  }
-  return { upserts, removals, missing };
+function removal({ key, row }: Held, clockMs: number): Change {
+  return { kind: 'removal', key, row, clockMs };
+}
+
+/** The clock of its last board, plus the time since. */
+function clockNow({ lastBoard }: Held, { nowMs }: Cache): number {
+  return lastBoard.clockMs + nowMs - lastBoard.polledAtMs;
 }

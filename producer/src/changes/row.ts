@@ -1,29 +1,82 @@
-import { instantMs, isRemoval, type Prediction } from '@headway/common';
+import { expiresAtMs, instantMs, isRemoval, type Prediction } from '@headway/common';
+import { notABoard } from '../tfl/rows.ts';
+import { findClockFields } from './clock-fields.ts';
 import { fingerprint } from './fingerprint.ts';
-import { firstKeyOf } from './identity.ts';
+import { firstKeyOf, hasIdentity } from './identity.ts';
 
-/** All that we need to know of a record. None of it depends on the record's clock fields. */
-export interface Summary {
+// A real row has two levels, and OCI takes no longer key.
+const MAX_ROW_DEPTH = 32;
+const MAX_ID_BYTES = 256;
+/** A timestamp further ahead than this is a fault, even from a simulator that outruns the clock. */
+const MAX_LEAD_MS = 10 * 365 * 86_400_000;
+
+/** One of a board's records: TfL's own text, and what we need to know of it. */
+export interface Row {
+  text: string;
   /** The message key. Never null, which would scatter a prediction's versions over the partitions. */
   id: string;
+  lineId: string;
   firstKey: string;
   fingerprint: string;
-  arrivalMs: number;
+  /** NaN if it has no valid one, so that it is neither newer nor older than any other. */
+  timestampMs: number;
+  expiresAtMs: number;
   isRemoval: boolean;
+  /** Where its clock fields are, if its next version may be recognised without a parse. */
+  clockFields: number[] | undefined;
 }
 
-/** One of a board's records, as JSON text. */
-export interface Row {
-  json: string;
-  summary: Summary;
-}
-
-export function summarise(record: Prediction): Summary {
+/** Gives `undefined` for JSON that is no prediction. */
+export function parseRow(json: string): Row | undefined {
+  const record = parseJson(json);
+  if (!isPrediction(record)) return undefined;
+  const text = json.trim();
   return {
+    text,
     id: String(record.id ?? ''),
+    lineId: String(record.lineId ?? ''),
     firstKey: firstKeyOf(record),
     fingerprint: fingerprint(record),
-    arrivalMs: instantMs(record.expectedArrival) ?? Number.MAX_SAFE_INTEGER,
+    timestampMs: timestampMs(record.timestamp),
+    expiresAtMs: expiresAtMs(record),
     isRemoval: isRemoval(record),
+    clockFields: findClockFields(text),
   };
+}
+
+/** Nearly every row has the same timestamp as the one before, so it is read once. */
+let latest = { field: undefined as unknown, epochMs: Number.NaN };
+
+export function timestampMs(field: unknown): number {
+  if (field !== latest.field) {
+    const epochMs = instantMs(field) ?? Number.NaN;
+    latest = { field, epochMs: epochMs < Date.now() + MAX_LEAD_MS ? epochMs : Number.NaN };
+  }
+  return latest.epochMs;
+}
+
+function parseJson(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    throw notABoard();
+  }
+}
+
+function isPrediction(value: unknown): value is Prediction {
+  if (typeof value !== 'object' || value === null) return false;
+  const record = value as Prediction;
+  return (
+    hasIdentity(record) &&
+    Buffer.byteLength(String(record.id)) <= MAX_ID_BYTES &&
+    isShallow(record, MAX_ROW_DEPTH)
+  );
+}
+
+function isShallow(value: unknown, depthLeft: number): boolean {
+  if (typeof value !== 'object' || value === null) return true;
+  for (const name in value) {
+    if (depthLeft <= 0 || !isShallow((value as Prediction)[name], depthLeft - 1)) return false;
+  }
+  return depthLeft > 0;
 }

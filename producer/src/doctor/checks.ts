@@ -1,16 +1,17 @@
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import { type Logger, loadKafkaClient, type Settings, SettingsError } from '@headway/common';
-import { Connection } from '../publish/connection.ts';
-import { KafkaError } from '../publish/error.ts';
-import { checkCodec } from '../publish/kafka.ts';
+import { type Logger, type Settings, SettingsError } from '@headway/common';
+import { readBoard } from '../changes/board.ts';
+import { Cache } from '../changes/cache.ts';
+import { checkCodec } from '../delivery/kafka.ts';
 import { TflClient } from '../tfl/client.ts';
 import { TflError } from '../tfl/error.ts';
+import { type Feed, feedsOf, filtersOf } from '../tfl/feeds.ts';
 
 // Each check resolves with what it found, or throws the likely cause and the fix.
 
-const TIMEOUT_SEC = 6;
+export const TIMEOUT_SEC = 6;
 
 export interface Server {
   host: string;
@@ -18,24 +19,44 @@ export interface Server {
 }
 
 export async function checkSettings(settings: Settings): Promise<Settings> {
-  checkCodec(await loadKafkaClient(), settings);
+  await checkCodec(settings);
   return settings;
 }
 
 export async function checkTfl(settings: Settings, logger: Logger, signal: AbortSignal): Promise<string> {
   const impatient = { ...settings, TFL_RETRIES: Math.min(settings.TFL_RETRIES, 1) };
   const client = new TflClient(impatient, logger, TIMEOUT_SEC * 1000);
-  try {
-    const { fetched } = await client.fetchBoard(signal);
-    const key = settings.TFL_APP_KEY ? 'the key was accepted' : 'no key, so at most 50 calls a minute';
-    return `${fetched} rows from ${settings.TFL_BASE_URL}; ${key}`;
-  } catch (error) {
-    if (!(error instanceof TflError) || error.kind === 'lasting') throw error;
-    if (error.kind === 'key-refused') throw new SettingsError([error.message]);
-    throw new Error(
-      `${error.message}. Check TFL_BASE_URL and the way out to it, or try later if TfL is down.`,
-    );
+  const feeds = feedsOf(settings);
+  const unknownIds: string[] = [];
+  let rowCount = 0;
+  for (const feed of feeds) {
+    try {
+      rowCount += await countRows(client, feed, settings, signal);
+    } catch (error) {
+      if (!(error instanceof TflError) || error.kind !== 'unknown-id') throw withAdvice(error);
+      unknownIds.push(error.message);
+    }
   }
+  unknownIds.push(...(await client.unknownAmong(filtersOf(settings), signal)));
+  if (unknownIds.length > 0) throw new SettingsError(unknownIds);
+  const key = settings.TFL_APP_KEY ? 'the key was accepted' : 'no key, so at most 50 calls a minute';
+  return `${rowCount} rows${feeds.length > 1 ? ` in ${feeds.length} feeds` : ''} from ${settings.TFL_BASE_URL}; ${key}`;
+}
+
+function countRows(client: TflClient, feed: Feed, settings: Settings, signal: AbortSignal): Promise<number> {
+  return client.fetch(
+    feed,
+    signal,
+    async (answer) => (await readBoard(answer, feed, new Cache(settings))).fetched,
+  );
+}
+
+function withAdvice(error: unknown): unknown {
+  if (!(error instanceof TflError) || error.kind === 'lasting') return error;
+  if (error.kind === 'key-refused') return new SettingsError([error.message]);
+  return new Error(
+    `${error.message}. Check TFL_BASE_URL and the way out to it, or try later if TfL is down.`,
+  );
 }
 
 export function serversOf({ KAFKA_BOOTSTRAP_SERVERS = '' }: Settings): Server[] {
@@ -69,55 +90,4 @@ export async function checkTcp({ host, port }: Server): Promise<string> {
   } finally {
     socket.destroy();
   }
-}
-
-/**
- * TLS, the login and the topic are judged from one attempt by the producer's own Kafka client.
- * Node's TLS would not do: it trusts other authorities.
- */
-export async function visitBroker(settings: Settings, logger: Logger, signal: AbortSignal) {
-  const { KAFKA_SECURITY_PROTOCOL: protocol, KAFKA_TOPIC, KAFKA_USERNAME } = settings;
-  const impatient = { ...settings, KAFKA_TIMEOUT_SEC: Math.min(settings.KAFKA_TIMEOUT_SEC, TIMEOUT_SEC) };
-  const connection = new Connection(await loadKafkaClient(), impatient, logger, {
-    'allow.auto.create.topics': false,
-  });
-  let partitions: number[] = [];
-  let failure: KafkaError | undefined;
-  try {
-    partitions = await connection.open(signal);
-    // This reaches each partition's leader, which need not be the bootstrap server.
-    await connection.endOffsets(partitions, signal);
-  } catch (error) {
-    if (!(error instanceof KafkaError)) throw error;
-    failure = error;
-  } finally {
-    await connection.close();
-  }
-
-  return {
-    tls(): string {
-      if (!protocol.endsWith('SSL')) return `not used, as KAFKA_SECURITY_PROTOCOL is ${protocol}`;
-      if (failure?.kind !== 'passing' || partitions.length > 0) return 'the certificate is trusted';
-      // A broker hangs up on a client that does not log in, and that is for the next check to say.
-      if (protocol === 'SSL' && !/SSL handshake|certificate/.test(failure.message))
-        return 'no fault was reported';
-      const fix = /certificate|ssl\.ca\.location/.test(failure.message)
-        ? "Set KAFKA_SSL_CA_LOCATION to the PEM file of the broker's authority, and use a host name that its certificate lists."
-        : 'Check the port, and that the broker expects this KAFKA_SECURITY_PROTOCOL.';
-      throw new Error(`${failure.message}. ${fix}`);
-    },
-    login(): string {
-      if (failure?.kind === 'login-refused') throw failure;
-      if (failure?.kind === 'passing' && partitions.length === 0) {
-        throw new Error(`${failure.message}. Check KAFKA_SECURITY_PROTOCOL: OCI expects SASL_SSL.`);
-      }
-      return protocol.startsWith('SASL') ? `accepted for ${KAFKA_USERNAME}` : 'none is needed';
-    },
-    topic(): string {
-      if (failure?.kind === 'no-topic') throw failure;
-      if (failure)
-        throw new Error(`${failure.message}. Check the address that the broker advertises for itself.`);
-      return `${KAFKA_TOPIC} has ${partitions.length} partition(s)`;
-    },
-  };
 }

@@ -1,13 +1,6 @@
 import { createLogger, hideSecrets, type Settings, SettingsError, terminalText } from '@headway/common';
-import {
-  checkDns,
-  checkSettings,
-  checkTcp,
-  checkTfl,
-  type Server,
-  serversOf,
-  visitBroker,
-} from './checks.ts';
+import { checksOfBroker } from './broker.ts';
+import { checkDns, checkSettings, checkTcp, checkTfl, type Server, serversOf } from './checks.ts';
 
 export interface DoctorOptions {
   /** Loading them is the first check. */
@@ -31,7 +24,7 @@ export async function runDoctor({ loadSettings, print, signal }: DoctorOptions):
       report('ok', name, describe(result));
       return result;
     } catch (error) {
-      if (signal.aborted) throw new Error('Stopped before the checks were done');
+      signal.throwIfAborted();
       const isSettings = error instanceof SettingsError;
       for (const problem of isSettings ? error.problems : [(error as Error).message])
         report('FAIL', name, problem);
@@ -50,7 +43,7 @@ export async function runDoctor({ loadSettings, print, signal }: DoctorOptions):
   await check('TfL', () => checkTfl(settings, logger, signal));
   await check('DNS', () => onAny(serversOf(settings), checkDns));
   await check('TCP', () => onAny(serversOf(settings), checkTcp));
-  const visit = visitBroker(settings, logger, signal);
+  const visit = checksOfBroker({ settings, logger, signal });
   await check('TLS', async () => (await visit).tls());
   await check('login', async () => (await visit).login());
   await check('topic', async () => (await visit).topic());

@@ -1,27 +1,22 @@
-import { hash } from 'node:crypto';
 import type { Logger, Settings } from '@headway/common';
-import { LRUCache } from 'lru-cache';
+import type { Agents } from 'got';
+import pLimit from 'p-limit';
 import { backoffMs, pause } from '../backoff.ts';
-import type { Row } from '../changes/row.ts';
-import { type ParsedBoard, parseBoard } from './board.ts';
 import { TflError } from './error.ts';
+import type { Feed } from './feeds.ts';
 import { cachedForMs, minGapMs, retryAfterMs } from './pace.ts';
-import { type Answer, boardUrl, checkStatus, request, unpack } from './request.ts';
-import { Shortcut } from './shortcut.ts';
+import { proxyAgents } from './proxy.ts';
+import { type Answer, checkStatus, request } from './request.ts';
 
-type Outline = Omit<ParsedBoard, 'rows'>;
+/** TfL's allowance is for all of our calls together. */
+const EVERY_FEED = '*';
 
-export interface Board extends Outline {
-  url: string;
-  /** A function, because the rows of a repeated board are seldom wanted, and parsing is most of the work. */
-  rows(): Row[];
-}
-
-/** Fetches boards, with retries, no faster than TfL allows. */
+/** Fetches the feeds' answers, with retries, no faster than TfL allows. */
 export class TflClient {
-  readonly #recent = new LRUCache<string, Outline>({ max: 8 });
-  readonly #shortcut = new Shortcut();
-  #notBeforeMs = 0;
+  /** By feed, the time before which a call is not allowed, or could bring nothing new. */
+  readonly #notBeforeMs = new Map<string, number>();
+  readonly #inTurn = pLimit(1);
+  #agents: Promise<Agents> | undefined;
 
   constructor(
     private readonly settings: Settings,
@@ -30,55 +25,65 @@ export class TflClient {
     private readonly patienceMs = 60_000,
   ) {}
 
-  /** How long until another call is allowed, and could bring something new. */
-  get waitMs(): number {
-    return this.#notBeforeMs - performance.now();
+  /** How long the caller should wait before it fetches this feed again. */
+  waitMs(feed: Feed): number {
+    return Math.max(this.#leftMs(feed.name), this.#leftMs(EVERY_FEED));
   }
 
-  async fetchBoard(signal: AbortSignal): Promise<Board> {
-    const { TFL_RETRIES, TFL_BACKOFF_START, POLL_ERROR_BACKOFF_MAX } = this.settings;
+  /** Hands the answer to `read`. If that finds it is no board and throws a `TflError`, it is retried too. */
+  async fetch<Result>(feed: Feed, signal: AbortSignal, read: (answer: Answer) => Promise<Result>) {
+    const { TFL_RETRIES, TFL_BACKOFF_START, POLL_ERROR_BACKOFF_MAX, POLL_INTERVAL_SEC } = this.settings;
     for (let attempt = 1; ; attempt++) {
       try {
-        return await this.#fetchOnce(signal);
+        const answer = await this.#request(feed, signal);
+        const cachedUntilMs = performance.now() + cachedForMs(answer.headers);
+        const result = await read(answer);
+        if (POLL_INTERVAL_SEC > 0) this.#holdOff(feed.name, cachedUntilMs - performance.now());
+        return result;
       } catch (error) {
         if (!(error instanceof TflError) || error.kind !== 'passing' || attempt > TFL_RETRIES) throw error;
-        if (this.waitMs > this.patienceMs) throw error;
-        this.logger.debug({ attempt }, `${error.message}; trying again`);
-        await pause(
-          Math.max(backoffMs(attempt, TFL_BACKOFF_START, POLL_ERROR_BACKOFF_MAX), this.waitMs),
-          signal,
-        );
-        signal.throwIfAborted();
+        if (this.waitMs(feed) > this.patienceMs) throw error;
+        this.logger.debug({ attempt, feed: feed.name }, `${error.message}; trying again`);
+        const retryMs = backoffMs(attempt, TFL_BACKOFF_START, POLL_ERROR_BACKOFF_MAX);
+        await pause(Math.max(retryMs, this.waitMs(feed)), signal);
       }
     }
   }
 
-  async #fetchOnce(signal: AbortSignal): Promise<Board> {
-    this.#holdOff(minGapMs(this.settings));
-    const answer = await request(this.settings, signal);
-    this.#holdOff(retryAfterMs(answer.headers));
-    checkStatus(answer);
-    const board = this.#read(answer);
-    if (this.settings.POLL_INTERVAL_SEC > 0) this.#holdOff(cachedForMs(answer.headers));
-    return board;
+  /** Asks once for each feed, and gives TfL's objection to each id that it does not know. */
+  async unknownAmong(feeds: Feed[], signal: AbortSignal): Promise<string[]> {
+    const objections: string[] = [];
+    for (const feed of feeds) {
+      try {
+        await this.#request(feed, signal);
+      } catch (error) {
+        if (!(error instanceof TflError) && !signal.aborted) throw error;
+        // Any other trouble is for the polls to report.
+        if (!(error instanceof TflError) || error.kind !== 'unknown-id') break;
+        objections.push(error.message);
+      }
+    }
+    return objections;
   }
 
-  #read(answer: Answer): Board {
-    const url = boardUrl(this.settings);
-    const digest = hash('blake2b512', answer.body);
-    const seen = this.#recent.get(digest);
-    if (seen) return { ...seen, url, rows: () => this.#parse(answer).rows };
-
-    const { rows, ...outline } = this.#parse(answer);
-    this.#recent.set(digest, outline);
-    return { ...outline, url, rows: () => rows };
+  async #request(feed: Feed, signal: AbortSignal): Promise<Answer> {
+    await this.#inTurn(async () => {
+      while (this.#leftMs(EVERY_FEED) > 0 && !signal.aborted) await pause(this.#leftMs(EVERY_FEED), signal);
+      this.#holdOff(EVERY_FEED, minGapMs(this.settings));
+    });
+    signal.throwIfAborted();
+    this.#agents ??= proxyAgents(this.settings);
+    const answer = await request(feed.url, this.settings, await this.#agents, signal);
+    this.#holdOff(answer.status === 429 ? EVERY_FEED : feed.name, retryAfterMs(answer.headers));
+    await checkStatus(answer, feed);
+    return answer;
   }
 
-  #parse(answer: Answer): ParsedBoard {
-    return parseBoard(unpack(answer), this.#shortcut);
+  #leftMs(name: string): number {
+    return (this.#notBeforeMs.get(name) ?? 0) - performance.now();
   }
 
-  #holdOff(durationMs: number): void {
-    this.#notBeforeMs = Math.max(this.#notBeforeMs, performance.now() + durationMs);
+  #holdOff(name: string, durationMs: number): void {
+    if (durationMs > this.#leftMs(name)) this.#notBeforeMs.set(name, performance.now() + durationMs);
   }
 }

@@ -5,7 +5,7 @@ export class TflError extends Error {
   constructor(
     message: string,
     /** Only `passing` trouble is worth another attempt straight away. */
-    readonly kind: 'passing' | 'lasting' | 'key-refused' = 'passing',
+    readonly kind: 'passing' | 'lasting' | 'key-refused' | 'unknown-id' = 'passing',
   ) {
     super(message);
   }

@@ -2,28 +2,28 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { type Settings, SettingsError } from '@headway/common';
+import { KafkaError } from '@headway/common/kafka';
 import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
-import type { Change } from '../changes/change.ts';
-import { KafkaError } from '../publish/error.ts';
+import type { Sent } from '../delivery/deliver.ts';
 import { TflError } from '../tfl/error.ts';
-import type { PollReport } from './watch.ts';
-
-const MIN_SILENCE_SEC = 300;
+import type { Health } from './health.ts';
+import type { PollFigures } from './report.ts';
 
 export type Metrics = Awaited<ReturnType<typeof serveMetrics>>;
 
-export async function serveMetrics({ METRICS_HOST, METRICS_PORT, POLL_INTERVAL_SEC }: Settings) {
+export async function serveMetrics({ METRICS_HOST, METRICS_PORT }: Settings, health: Health) {
   const registry = new Registry();
-  const { recorder, silenceSec } = defineMetrics(registry);
-  const maxSilenceSec = Math.max(MIN_SILENCE_SEC, 3 * POLL_INTERVAL_SEC);
+  const recorder = defineMetrics(registry, health);
 
   const server = createServer(async (request, response) => {
     const path = request.url?.split('?')[0];
     response.setHeader('content-type', registry.contentType);
     if (path === '/metrics') response.end(await registry.metrics());
     else if (path !== '/healthz') response.writeHead(404).end('Try /metrics or /healthz\n');
-    else if (silenceSec() <= maxSilenceSec) response.end('ok\n');
-    else response.writeHead(503).end(`No fresh board has got through for ${Math.round(silenceSec())} s\n`);
+    else {
+      const complaint = health.complaint();
+      response.writeHead(complaint ? 503 : 200).end(`${complaint ?? 'ok'}\n`);
+    }
   });
   await once(server.listen(METRICS_PORT, METRICS_HOST), 'listening').catch((error: Error) => {
     throw new SettingsError([`METRICS_PORT cannot be listened on: ${error.message}`]);
@@ -40,7 +40,7 @@ export async function serveMetrics({ METRICS_HOST, METRICS_PORT, POLL_INTERVAL_S
   };
 }
 
-function defineMetrics(registry: Registry) {
+function defineMetrics(registry: Registry, health: Health) {
   const registers = [registry];
   /** Each value starts at 0, so that an alert on its first increase can fire. */
   function counter(name: string, help: string, label: string, values: string[]) {
@@ -72,29 +72,31 @@ function defineMetrics(registry: Registry) {
   ]);
 
   let clockMs = Number.NaN;
-  let throughAtMs = performance.now();
-  const silenceSec = () => (performance.now() - throughAtMs) / 1000;
   gauge(
     'board_age_seconds',
     'Age of the last published board, by its own clock',
     () => (Date.now() - clockMs) / 1000,
   );
-  gauge('silence_seconds', 'Time since a fresh board got through, or since the start', silenceSec);
+  gauge('silence_seconds', 'Longest time since a feed had a fresh board, or since the start', () =>
+    health.silenceSec(),
+  );
   collectDefaultMetrics({ register: registry });
 
-  const recorder = {
-    delivered(landed: Change[]) {
-      for (const { fingerprint, key, value } of landed) {
-        const kind = fingerprint ? 'upsert' : 'removal';
-        messages(kind);
-        bytes(kind, Buffer.byteLength(key) + Buffer.byteLength(value));
+  return {
+    delivered(landed: Sent[]) {
+      for (const kind of ['upsert', 'removal']) {
+        const ofKind = landed.filter(({ change }) => change.kind === kind);
+        messages(kind, ofKind.length);
+        bytes(
+          kind,
+          ofKind.reduce((sum, { key, value }) => sum + Buffer.byteLength(key) + value.length, 0),
+        );
       }
     },
-    polled(report: PollReport) {
+    polled(report: PollFigures) {
       polls(report.verdict);
       for (const fate of ['published', 'deduped', 'skipped'] as const) rows(fate, report[fate]);
-      if (report.graceKeys || report.verdict === 'repeated') clockMs = report.clockMs ?? clockMs;
-      if (report.graceKeys) throughAtMs = performance.now();
+      if (report.verdict !== 'older') clockMs = report.clockMs ?? clockMs;
     },
     failed(error: Error) {
       polls('failed');
@@ -102,5 +104,4 @@ function defineMetrics(registry: Registry) {
       else failures(error instanceof KafkaError ? 'kafka' : 'local');
     },
   };
-  return { recorder, silenceSec };
 }

@@ -1,42 +1,39 @@
-import type { Logger, Prediction, Settings } from '@headway/common';
-import type { Change } from '../changes/change.ts';
+import { type Logger, RepeatedWarnings, type Settings } from '@headway/common';
+import type { Sent } from '../delivery/deliver.ts';
 import type { Outcome } from '../pipeline.ts';
-import type { Board } from '../tfl/client.ts';
+import type { Feed } from '../tfl/feeds.ts';
+import { Health } from './health.ts';
 import type { Metrics } from './metrics.ts';
+import { isFresh, type PollFigures } from './report.ts';
 
 const PROGRESS_EVERY_MS = 5000;
-const REPEAT_WARNING_AFTER_MS = 10 * 60_000;
-
-/** `fetched` is `published` + `deduped` + `skipped`. Removals are counted apart. */
-export interface PollReport extends Outcome, Board {
-  iter: number;
-  deduped: number;
-  /** In seconds. */
-  elapsed: number;
-  /** The board's usable rows, parsed on demand. */
-  records(): Prediction[];
-}
 
 /** Tells the log and the metrics what the producer does. */
 export class Watch {
-  readonly #warnedAtMs = new Map<string, number>();
+  readonly #warnings: RepeatedWarnings;
+  readonly #health: Health;
+  readonly #failures = new Map<Feed, number>();
+  readonly #rowCounts = new Map<Feed, number>();
   #metrics: Metrics | undefined;
   #progressAtMs: number | undefined;
-  #failures = 0;
 
   constructor(
+    private readonly feeds: Feed[],
     private readonly settings: Settings,
     private readonly logger: Logger,
-  ) {}
+  ) {
+    this.#warnings = new RepeatedWarnings(logger);
+    this.#health = new Health(feeds, settings);
+  }
 
   async start(): Promise<void> {
     if (this.settings.METRICS_PORT === undefined) return;
     const { serveMetrics } = await import('./metrics.ts');
-    this.#metrics = await serveMetrics(this.settings);
+    this.#metrics = await serveMetrics(this.settings, this.#health);
     this.logger.info({ url: this.#metrics.url }, `Serving /metrics and /healthz at ${this.#metrics.url}`);
   }
 
-  delivered(landed: Change[], sent: number, total: number): void {
+  delivered(landed: Sent[], sent: number, total: number): void {
     this.#metrics?.delivered(landed);
     this.#progressAtMs ??= performance.now();
     if (sent === total || performance.now() - this.#progressAtMs < PROGRESS_EVERY_MS) return;
@@ -44,35 +41,46 @@ export class Watch {
     this.logger.info({ sent, total }, `Sent ${sent} of ${total} messages`);
   }
 
-  polled(iter: number, board: Board, outcome: Outcome, elapsedMs: number): PollReport {
-    const { fetched, skipped } = board;
-    const { verdict, published, removed } = outcome;
+  polled(feed: Feed, poll: Outcome & { iter: number; polledAtMs: number }, elapsedMs: number): PollFigures {
+    const { iter, fetched, skipped, verdict, published, removed } = poll;
     const deduped = fetched - skipped - published;
     const elapsed = Math.round(elapsedMs) / 1000;
-    const figures = { iter, fetched, published, deduped, removed, elapsed, skipped, verdict };
-    const records = () => board.rows().map(({ json }) => JSON.parse(json));
-    const report = { ...board, ...outcome, ...figures, records };
+    const figures = {
+      iter,
+      fetched,
+      published,
+      deduped,
+      removed,
+      elapsed,
+      skipped,
+      verdict,
+      feed: feed.name,
+    };
+    const report = { ...poll, ...figures, url: feed.url };
     this.#progressAtMs = undefined;
+    this.#health.polled(feed, report);
     this.#metrics?.polled(report);
-    this.#remarkOn(report);
+    this.#remarkOn(feed, report);
     this.logger.info(
       figures,
       `[POLL] iter=${iter} fetched=${fetched} published=${published} deduped=${deduped} removed=${removed} ` +
-        `elapsed=${elapsed.toFixed(2)}s${skipped ? ` skipped=${skipped}` : ''}${outcome.graceKeys ? '' : ` (${verdict})`}`,
+        `elapsed=${elapsed.toFixed(2)}s${skipped ? ` skipped=${skipped}` : ''}${this.#naming(feed, ' feed=')}` +
+        (isFresh(report) ? '' : ` (${verdict})`),
     );
     return report;
   }
 
-  failed(error: Error, failures: number, waitMs: number): void {
-    this.#failures = failures;
+  failed(feed: Feed, error: Error, failures: number, waitMs: number): void {
+    this.#failures.set(feed, failures);
     this.#progressAtMs = undefined;
+    this.#health.failed(feed, error);
     this.#metrics?.failed(error);
-    const cause = `${error.name} ${'kind' in error ? error.kind : ''}`;
+    const subject = `${feed.name} ${error.name} ${'kind' in error ? error.kind : ''}`;
     const retryInSec = Math.ceil(waitMs / 1000);
     // The start of an outage is always news. After that, a line every so often shows that it goes on.
-    if (failures === 1) this.#warnedAtMs.delete(cause);
-    const message = `Poll failed (${failures} in a row, backing off ${retryInSec} s): ${error.message}`;
-    this.#warnSparingly(cause, message, { failures, retryInSec });
+    if (failures === 1) this.#warnings.forget(subject);
+    const heading = `Poll failed${this.#naming(feed, ' for ')} (${failures} in a row, backing off ${retryInSec} s)`;
+    this.#warnings.warn(subject, `${heading}: ${error.message}`, { failures, retryInSec, feed: feed.name });
   }
 
   stopped(unconfirmed: number): void {
@@ -87,37 +95,42 @@ export class Watch {
     await this.#metrics?.close();
   }
 
-  #remarkOn({ verdict, clockMs = 0, fetched, skipped }: PollReport): void {
+  #remarkOn(feed: Feed, { verdict, clockMs = 0, fetched, skipped }: PollFigures): void {
     const { DEDUP_MAX_IDS } = this.settings;
-    if (this.#failures > 0) this.logger.info(`Working again after ${this.#failures} failed poll(s)`);
-    this.#failures = 0;
+    const forFeed = this.#naming(feed, ' for ');
+    const failures = this.#failures.get(feed);
+    if (this.#failures.delete(feed))
+      this.logger.info(`Working again${forFeed} after ${failures} failed poll(s)`);
     if (verdict === 'reset') {
       const clock = new Date(clockMs).toISOString();
       this.logger.warn(
-        `Took a new clock, ${clock}: the source's URL changed, or its boards went back in time`,
+        `Took a new clock${forFeed}, ${clock}: the URL changed, or the last clock proved wrong`,
       );
     }
-    if (verdict === 'empty')
-      this.#warnSparingly('empty', 'TfL sent an empty board. Nothing is removed for it.');
-    if (skipped > 0) {
-      this.#warnSparingly(
+    if (verdict === 'empty' && feed.setting === 'TFL_MODE')
+      this.#warnings.warn(
+        feed.name,
+        `TfL sent an empty board${forFeed}. Its rows are removed as they expire.`,
+      );
+    if (skipped > 0)
+      this.#warnings.warn(
         'skipped',
         `Skipped ${skipped} row(s): not a record, without an identity, or too large`,
       );
-    }
-    if (fetched - skipped > DEDUP_MAX_IDS) {
-      this.#warnSparingly(
+
+    this.#rowCounts.set(feed, fetched - skipped);
+    const rowCount = [...this.#rowCounts.values()].reduce((sum, count) => sum + count);
+    if (rowCount > DEDUP_MAX_IDS) {
+      this.#warnings.warn(
         'cache',
-        `The cache is too small: the board has ${fetched - skipped} rows and DEDUP_MAX_IDS is ${DEDUP_MAX_IDS}. ` +
+        `The cache is too small: there are ${rowCount} rows and DEDUP_MAX_IDS is ${DEDUP_MAX_IDS}. ` +
           'The rows that do not fit are published on every fresh board.',
       );
     }
   }
 
-  #warnSparingly(subject: string, message: string, fields: object = {}): void {
-    const lastMs = this.#warnedAtMs.get(subject) ?? Number.NEGATIVE_INFINITY;
-    const isDue = performance.now() - lastMs >= REPEAT_WARNING_AFTER_MS;
-    if (isDue) this.#warnedAtMs.set(subject, performance.now());
-    this.logger[isDue ? 'warn' : 'debug'](fields, message);
+  /** A lone feed needs no naming. */
+  #naming(feed: Feed, prefix: string): string {
+    return this.feeds.length > 1 ? prefix + feed.name : '';
   }
 }

@@ -1,26 +1,33 @@
 import { fold, parseSettings } from '@headway/common';
 import { Cache } from '../../src/changes/cache.ts';
+import { Delivery } from '../../src/delivery/deliver.ts';
+import { SavedState } from '../../src/delivery/saved-state.ts';
+import { State } from '../../src/delivery/state.ts';
 import { Pipeline } from '../../src/pipeline.ts';
-import { SavedState } from '../../src/state/saved-state.ts';
-import { unsavedState } from '../../src/state/state.ts';
-import { parseBoard } from '../../src/tfl/board.ts';
-import { Shortcut } from '../../src/tfl/shortcut.ts';
+import { feedsOf } from '../../src/tfl/feeds.ts';
 import { dated, START_MS } from './records.ts';
 import { recordingLogger } from './surroundings.ts';
+
+export const answerOf = (...chunks) => ({
+  status: 200,
+  headers: {},
+  body: chunks.map((chunk) => Buffer.from(chunk)),
+});
 
 /** The pipeline between boards that a test writes and a stream in memory, on the test's own clock. */
 export class Rig {
   stream = [];
   keys = [];
-  url = 'http://127.0.0.1:9/Mode/bus/Arrivals';
+  values = [];
+  topicId = 'first';
+  startOffset = 0;
   log = recordingLogger();
   /** Given a message's position, `lost` or `unknown` (it lands, unacknowledged) makes its send fail. */
   fateOf = (_position) => 'acknowledged';
-  shortcut = new Shortcut();
 
   constructor(variables = {}) {
     this.settings = parseSettings({ TFL_BASE_URL: 'http://127.0.0.1:9', ...variables });
-    this.#use(unsavedState(new Cache(this.settings)));
+    this.#use(new State(new Cache(this.settings)));
   }
 
   /** Starts again from the saved state. A crash lets go of the lock and writes nothing. */
@@ -36,16 +43,18 @@ export class Rig {
     return this.pollBody(JSON.stringify(dated(seconds, records)), polledAt);
   }
 
+  /** The body may be a list of chunks. */
   async pollBody(body, polledAt = 0) {
     const before = this.stream.length;
-    const { rows, ...outline } = parseBoard(Buffer.from(body), this.shortcut);
-    const board = { ...outline, url: this.url, rows: () => rows };
-    this.outcome = await this.pipeline.publish(
-      board,
-      START_MS + polledAt * 1000,
-      new AbortController().signal,
-    );
+    const answer = answerOf(...[body].flat());
+    this.outcome = await this.pipeline.publish(this.feed, answer, START_MS + polledAt * 1000);
     return this.stream.slice(before);
+  }
+
+  /** Chooses the feed of the next polls. */
+  at(id) {
+    this.feed = this.feeds.find((feed) => feed.id === id);
+    return this;
   }
 
   get folded() {
@@ -53,26 +62,31 @@ export class Rig {
   }
 
   #use(state) {
-    const ends = () => ({ 0: this.stream.length });
     let isOpen = false;
-    const open = async () => {
-      const found = isOpen ? {} : ends();
+    const connect = async () => {
+      const bounds = [{ partition: 0, low: this.startOffset, high: this.stream.length }];
+      const found = isOpen ? undefined : { topicId: this.topicId, bounds };
       isOpen = true;
       return found;
     };
     const send = async (messages) => {
-      const endsBefore = ends();
-      const fates = messages.map((_, position) => this.fateOf(position));
-      for (const { key, value } of messages.filter((_, position) => fates[position] !== 'lost')) {
+      const acknowledged = [];
+      for (const [index, { key, value }] of messages.entries()) {
+        const fate = this.fateOf(index);
+        if (fate === 'lost') continue;
+        if (fate === 'acknowledged') acknowledged.push({ index, partition: 0, offset: this.stream.length });
         this.stream.push(JSON.parse(value));
+        this.values.push(String(value));
         this.keys.push(key);
       }
-      const acknowledged = messages.filter((_, position) => fates[position] === 'acknowledged');
-      const failure = acknowledged.length < messages.length ? new Error('Timed out') : undefined;
-      return { acknowledged, endsBefore, endsAfter: ends(), failure };
+      isOpen = acknowledged.length === messages.length;
+      return { acknowledged, failure: isOpen ? undefined : new Error('Timed out') };
     };
+    const delivery = new Delivery({ connect, send }, state, this.log.logger);
     this.state = state;
-    this.pipeline = new Pipeline(this.settings, { open, send }, state, { delivered() {} });
+    this.feeds = feedsOf(this.settings);
+    this.feed = this.feeds[0];
+    this.pipeline = new Pipeline(this.settings, state, delivery, new AbortController().signal, () => {});
   }
 }
 

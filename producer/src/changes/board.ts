@@ -1,0 +1,112 @@
+import { instantMs, type Prediction } from '@headway/common';
+import { TflError } from '../tfl/error.ts';
+import type { Feed } from '../tfl/feeds.ts';
+import { type Answer, unpack } from '../tfl/request.ts';
+import { cutRows } from '../tfl/rows.ts';
+import type { Cache, Held } from './cache.ts';
+import { timestampIfSame } from './clock-fields.ts';
+import { renumbered } from './identity.ts';
+import { parseRow, type Row, timestampMs } from './row.ts';
+
+/** A board as it stands against the cache. Reading it changes nothing that the cache knows. */
+export interface Board {
+  /** The predictions whose rows were recognised without a parse, each with the row's timestamp. */
+  unchanged: Map<Held, number>;
+  /** All other predictions, by `predictionKey`. */
+  parsed: Map<string, Row>;
+  /** The first keys of the rows in which TfL itself removes a prediction. */
+  withdrawn: Set<string>;
+  /** How many rows came for the lines that we follow, and how many of them were unusable. */
+  fetched: number;
+  skipped: number;
+  /** The median of the timestamps, which no single row can move far, and the latest. An empty board has none. */
+  clock: { clockMs: number; newestMs: number } | undefined;
+}
+
+export async function readBoard(answer: Answer, feed: Feed, cache: Cache): Promise<Board> {
+  const unchanged = new Map<Held, number>();
+  const rows: Row[] = [];
+  const timestampsMs: number[] = [];
+  let skipped = 0;
+
+  function recognise(text: string): boolean {
+    const held = cache.guess(text);
+    if (!held?.row.clockFields || held.lastBoard.feed !== feed.name || !cache.isSettled(held)) return false;
+    const timestamp = timestampIfSame(text, held.row.text, held.row.clockFields);
+    if (timestamp === undefined || unchanged.has(held)) return false;
+    const rowMs = timestampMs(timestamp);
+    unchanged.set(held, rowMs);
+    timestampsMs.push(rowMs);
+    return true;
+  }
+
+  await cutRows(unpack(answer), (text) => {
+    if (text !== undefined && recognise(text.trim())) return;
+    const row = text === undefined ? undefined : parseRow(text);
+    if (!row) return void skipped++;
+    timestampsMs.push(row.timestampMs);
+    if (isFollowed(row, feed)) rows.push(row);
+  });
+
+  // A second call at a stop can renumber the first, which then needs its text. So read again, with that parsed.
+  const tied = rows.flatMap((row) => cache.get(row.firstKey) ?? []).filter((held) => unchanged.has(held));
+  for (const held of tied) held.row.clockFields = undefined;
+  if (tied.length > 0) return readBoard(answer, feed, cache);
+
+  const clock = clockOf(timestampsMs);
+  const rowCount = timestampsMs.length + skipped;
+  if (rowCount > 0 && !clock)
+    throw new TflError(`None of the ${rowCount} rows from TfL is a prediction with a valid timestamp`);
+  return {
+    unchanged,
+    parsed: byPredictionKey(rows.filter((row) => !row.isRemoval)),
+    withdrawn: new Set(rows.filter((row) => row.isRemoval).map((row) => row.firstKey)),
+    fetched: unchanged.size + rows.length + skipped,
+    skipped,
+    clock,
+  };
+}
+
+/** The records that `readBoard` takes from an answer, for a caller that checks our work. */
+export async function recordsOf(answer: Answer, feed: Feed): Promise<Prediction[]> {
+  const records: Prediction[] = [];
+  await cutRows(unpack(answer), (text) => {
+    const row = text === undefined ? undefined : parseRow(text);
+    if (row && isFollowed(row, feed)) records.push(JSON.parse(row.text));
+  });
+  return records;
+}
+
+function isFollowed({ lineId }: Row, { onlyLines }: Feed): boolean {
+  return onlyLines.length === 0 || onlyLines.includes(lineId.toLowerCase());
+}
+
+function clockOf(timestampsMs: number[]): Board['clock'] {
+  const valid = new Float64Array(timestampsMs.filter(Number.isFinite)).sort();
+  const [clockMs, newestMs] = [valid[(valid.length - 1) >> 1], valid.at(-1)];
+  return clockMs === undefined || newestMs === undefined ? undefined : { clockMs, newestMs };
+}
+
+function byPredictionKey(rows: Row[]): Map<string, Row> {
+  const keyed = new Map<string, Row>();
+  const loops = new Map<string, Row[]>();
+  for (const row of rows) {
+    const first = keyed.get(row.firstKey);
+    if (!first) keyed.set(row.firstKey, row);
+    else if (loops.has(row.firstKey)) loops.get(row.firstKey)?.push(row);
+    else loops.set(row.firstKey, [first, row]);
+  }
+  for (const [firstKey, calls] of loops) {
+    // Numbered by content, because TfL sends rows in no fixed order.
+    for (const [index, row] of inOrderOfArrival(calls).entries())
+      keyed.set(renumbered(firstKey, index + 1), { ...row, clockFields: undefined });
+  }
+  return keyed;
+}
+
+function inOrderOfArrival(calls: Row[]): Row[] {
+  return calls
+    .map((row) => ({ row, atMs: instantMs(JSON.parse(row.text).expectedArrival) ?? Number.MAX_SAFE_INTEGER }))
+    .sort((a, b) => a.atMs - b.atMs || (a.row.fingerprint < b.row.fingerprint ? -1 : 1))
+    .map(({ row }) => row);
+}

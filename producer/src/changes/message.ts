@@ -1,0 +1,53 @@
+import { REMOVAL } from '@headway/common';
+import type { Row } from './row.ts';
+
+/** A message that is to be sent. `key` is its `predictionKey`. */
+export type Change =
+  { kind: 'upsert'; key: string; row: Row } | { kind: 'removal'; key: string; row: Row; clockMs: number };
+
+/** Runs to the next brace, bracket or comma that is not in a string. */
+const TO_NEXT_MARK = /(?:[^"{}[\],]|"[^"\\]*(?:\\.[^"\\]*)*")*./y;
+/** The first two are 40% of a record, and say nothing of a bus that has gone. The rest are written anew. */
+const NOT_REPEATED = /\s*"(?:\$type|timing|operationType|predictionKey|removedAt)"/y;
+
+/** TfL's text is never parsed and written again, which could change it: a long number would be rounded. */
+export function messageValue(change: Change): string {
+  if (change.kind === 'upsert') return upsertValue(change.key, change.row);
+  // It keeps its old `timestamp`, so it displaces nothing for a reader that keeps the newest.
+  return (
+    `{${repeatedFields(change.row.text)}"operationType":${REMOVAL},"predictionKey":${JSON.stringify(change.key)},` +
+    `"removedAt":"${new Date(change.clockMs).toISOString()}"}`
+  );
+}
+
+export function upsertValue(key: string, { text }: Row): string {
+  return `${text.slice(0, -1)},"predictionKey":${JSON.stringify(key)}}`;
+}
+
+/** The fields that a removal repeats, each with a comma after it. */
+function repeatedFields(text: string): string {
+  let fields = '';
+  let keptFrom = 1;
+  for (let start = 1; start < text.length; ) {
+    const end = endOfField(text, start);
+    NOT_REPEATED.lastIndex = start;
+    if (NOT_REPEATED.test(text)) {
+      fields += text.slice(keptFrom, start);
+      keptFrom = end;
+    }
+    start = end;
+  }
+  return keptFrom < text.length ? `${fields}${text.slice(keptFrom, -1)},` : fields;
+}
+
+/** Just past the comma or brace that ends one of the row's own fields. */
+function endOfField(text: string, start: number): number {
+  TO_NEXT_MARK.lastIndex = start;
+  for (let depth = 0; TO_NEXT_MARK.test(text); ) {
+    const mark = text[TO_NEXT_MARK.lastIndex - 1];
+    if (mark === '{' || mark === '[') depth++;
+    else if (depth === 0) return TO_NEXT_MARK.lastIndex;
+    else if (mark !== ',') depth--;
+  }
+  return text.length;
+}

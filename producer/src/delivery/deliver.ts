@@ -1,0 +1,99 @@
+import type { Logger } from '@headway/common';
+import { KafkaError } from '@headway/common/kafka';
+import type { Step } from '../changes/cache.ts';
+import type { FreshBoard } from '../changes/freshness.ts';
+import { type Change, messageValue } from '../changes/message.ts';
+import { positionOf, surpriseIn } from './position.ts';
+import type { OutgoingMessage, Publisher, Receipt } from './publisher.ts';
+import type { State } from './state.ts';
+
+/** About a second of one OCI partition. It bounds the client's queue, and what a crash leaves in doubt. */
+const BATCH_BYTES = 900_000;
+
+export type Sent = OutgoingMessage & { change: Change };
+
+/** Gets changes to the stream: journal a batch, send it, settle it. */
+export class Delivery {
+  constructor(
+    private readonly publisher: Publisher,
+    private readonly state: State,
+    private readonly logger: Logger,
+  ) {}
+
+  /** While we were away, the stream may have been replaced, emptied or written to. */
+  async connect(): Promise<void> {
+    const { state } = this;
+    const found = await this.publisher.connect();
+    if (!found) return;
+    const surprise = state.cache.size > 0 && surpriseIn(found, state.position, state.cache);
+    if (!surprise) {
+      state.position = positionOf(found);
+      return;
+    }
+    this.logger.warn(`Every prediction is in doubt, and will be sent again or removed: ${surprise}`);
+    await state.record([{ step: 'doubted' }], positionOf(found));
+  }
+
+  /** Yields the messages of each batch that were acknowledged. */
+  async *send(changes: Change[], feed: string, deadline: AbortSignal): AsyncGenerator<Sent[]> {
+    const { state } = this;
+    for (const batch of batchesOf(changes)) {
+      deadline.throwIfAborted();
+      // Journalled first: after a crash or a timeout, any of these may have landed.
+      const unconfirmed = state.position.unconfirmed + batch.length;
+      const steps = intentOf(batch, feed, state.cache.lastBoards.get(feed));
+      await state.record(steps, { ...state.position, unconfirmed });
+
+      const { acknowledged, failure } = await this.publisher.send(batch);
+      yield await this.#settle(batch, acknowledged);
+      if (failure) throw failure;
+    }
+  }
+
+  async #settle(batch: Sent[], acknowledged: Receipt['acknowledged']): Promise<Sent[]> {
+    const { state } = this;
+    const { topicId, ends, unconfirmed } = state.position;
+    if (acknowledged.some(({ partition, offset }) => offset < (ends[partition] ?? 0))) {
+      await state.record([{ step: 'doubted' }], { ends: {}, unconfirmed: 0 });
+      throw new KafkaError('The stream was emptied or replaced, so every prediction is in doubt');
+    }
+
+    const position = { topicId, ends: { ...ends }, unconfirmed: unconfirmed - acknowledged.length };
+    const landed: Step = { step: 'landed', upserts: [], removals: [] };
+    const sent = acknowledged.map(({ index, partition, offset }) => {
+      const message = batch[index] as Sent;
+      const { kind, key } = message.change;
+      if (kind === 'upsert') landed.upserts.push([key, partition, offset]);
+      else landed.removals.push(key);
+      position.ends[partition] = Math.max(position.ends[partition] ?? 0, offset + 1);
+      return message;
+    });
+    await state.record([landed], position);
+    return sent;
+  }
+}
+
+function intentOf(batch: Sent[], feed: string, board: FreshBoard | undefined): Step[] {
+  const changes = (kind: Change['kind']) =>
+    batch.map(({ change }) => change).filter((change) => change.kind === kind);
+  const removing: Step = { step: 'removing', feed, keys: changes('removal').map(({ key }) => key) };
+  // A feed that has had no fresh board has only removals.
+  if (!board) return [removing];
+  return [removing, { step: 'sending', board, upserts: changes('upsert').map(({ key, row }) => [key, row]) }];
+}
+
+/** Values are made a batch at a time, so that a large board is not in memory twice. */
+function* batchesOf(changes: Change[]): Generator<Sent[]> {
+  let batch: Sent[] = [];
+  let sizeBytes = 0;
+  for (const change of changes) {
+    const value = Buffer.from(messageValue(change));
+    batch.push({ key: change.row.id, value, change });
+    sizeBytes += value.length;
+    if (sizeBytes < BATCH_BYTES) continue;
+    yield batch;
+    batch = [];
+    sizeBytes = 0;
+  }
+  if (batch.length > 0) yield batch;
+}

@@ -1,0 +1,72 @@
+import { constants, createReadStream } from 'node:fs';
+import { open, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { crc32 } from 'node:zlib';
+
+// A journal is a text file. Each line is a CRC-32 in hex, a space and a JSON entry.
+
+const CHECKSUM_LENGTH = 8;
+
+/** Yields each line's JSON, or `undefined` for a line that is damaged. */
+export async function* readJournal(path: string): AsyncGenerator<string | undefined> {
+  let unfinished = '';
+  for await (const text of createReadStream(path, { encoding: 'utf8' })) {
+    const lines = text.split('\n');
+    lines[0] = unfinished + lines[0];
+    // What follows the last newline of the file was torn by a crash. Nothing was sent on the strength of it.
+    unfinished = lines.pop();
+    for (const line of lines) {
+      const json = line.slice(CHECKSUM_LENGTH + 1);
+      yield json && line.startsWith(`${checksum(json)} `) ? json : undefined;
+    }
+  }
+}
+
+/** Returns the bytes added, once they are on the disk. */
+export async function appendToJournal(path: string, entries: string[]): Promise<number> {
+  const lines = toLines(entries);
+  // Without O_CREAT: if the file has gone, a new one that held only these lines would be no state at all.
+  await writeFile(path, lines, { flag: constants.O_WRONLY | constants.O_APPEND, flush: true });
+  return lines.length;
+}
+
+/** Replaces the journal all at once, and returns its new size. */
+export async function rewriteJournal(path: string, pages: Iterable<string[]>): Promise<number> {
+  const draftPath = `${path}.new`;
+  let sizeBytes = 0;
+  try {
+    const draft = await open(draftPath, 'w');
+    try {
+      for (const entries of pages) {
+        const lines = toLines(entries);
+        await draft.writeFile(lines);
+        sizeBytes += lines.length;
+      }
+      await draft.sync();
+    } finally {
+      await draft.close();
+    }
+    await rename(draftPath, path);
+  } finally {
+    // On a full disk, half a draft would hold the last of the room.
+    await rm(draftPath, { force: true });
+  }
+  await syncFolder(dirname(path));
+  return sizeBytes;
+}
+
+async function syncFolder(path: string): Promise<void> {
+  if (process.platform === 'win32') return;
+  const folder = await open(path);
+  await folder.sync().finally(() => folder.close());
+}
+
+function toLines(entries: string[]): Buffer {
+  // In JSON a line break can only be white space.
+  const jsons = entries.map((json) => (json.includes('\n') ? json.replaceAll('\n', ' ') : json));
+  return Buffer.from(jsons.map((json) => `${checksum(json)} ${json}\n`).join(''));
+}
+
+function checksum(json: string): string {
+  return crc32(json).toString(16).padStart(CHECKSUM_LENGTH, '0');
+}

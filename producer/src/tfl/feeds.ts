@@ -1,0 +1,36 @@
+import type { Settings } from '@headway/common';
+
+/** One URL of TfL's, with its own clock and pace. */
+export interface Feed {
+  /** Such as `Line/24`. The saved state knows the feed by this, wherever TFL_BASE_URL points. */
+  name: string;
+  url: string;
+  /** The setting that asks for it, and its id there. */
+  setting: 'TFL_MODE' | 'TFL_LINES' | 'TFL_STOPS';
+  id: string;
+  /** If there are any, only the rows of these lines are followed. */
+  onlyLines: string[];
+}
+
+const PATHS = { TFL_MODE: 'Mode', TFL_LINES: 'Line', TFL_STOPS: 'StopPoint' };
+
+/** The stops if any are given, else the lines, else the modes. So no two feeds overlap. */
+export function feedsOf(settings: Settings): Feed[] {
+  if (settings.TFL_STOPS.length > 0) return feedsFor('TFL_STOPS', settings);
+  return feedsFor(settings.TFL_LINES.length > 0 ? 'TFL_LINES' : 'TFL_MODE', settings);
+}
+
+/** Lines that only choose among the stops' rows. They are not polled, but TfL can say if it knows them. */
+export function filtersOf(settings: Settings): Feed[] {
+  return settings.TFL_STOPS.length > 0 ? feedsFor('TFL_LINES', settings) : [];
+}
+
+function feedsFor(setting: Feed['setting'], settings: Settings): Feed[] {
+  const query = setting === 'TFL_MODE' && settings.TFL_COUNT ? `?count=${settings.TFL_COUNT}` : '';
+  const onlyLines = setting === 'TFL_STOPS' ? settings.TFL_LINES : [];
+  return settings[setting].map((id) => {
+    const path = `${PATHS[setting]}/${id}`;
+    const name = onlyLines.length > 0 ? `${path}/${onlyLines}` : path;
+    return { name, url: `${settings.TFL_BASE_URL}/${path}/Arrivals${query}`, setting, id, onlyLines };
+  });
+}

@@ -1,0 +1,137 @@
+import { isUtf8 } from 'node:buffer';
+import { TflError } from './error.ts';
+
+/** A real row has about 900 bytes. Within this limit, OCI takes any row as a message. */
+const MAX_ROW_BYTES = 100_000;
+/** Enough of a body to tell what it is. */
+const MAX_OPENING_LENGTH = 1000;
+
+const QUOTE = 0x22;
+const COMMA = 0x2c;
+const OPEN_BRACKET = 0x5b;
+const BACKSLASH = 0x5c;
+const CLOSE_BRACKET = 0x5d;
+const OPEN_BRACE = 0x7b;
+const CLOSE_BRACE = 0x7d;
+
+/** Gets each row's text with any white space around it, or `undefined` for a row that is too large. */
+export type RowReader = (text: string | undefined) => void;
+
+/** Cuts a JSON list into its items as its bytes come. Whether an item is valid JSON is for the reader to find. */
+export async function cutRows(chunks: AsyncIterable<Buffer>, read: RowReader): Promise<void> {
+  const cutter = new RowCutter(read);
+  for await (const chunk of chunks) cutter.cut(chunk);
+  cutter.end();
+}
+
+/** The parser's own message would quote the body, which may hold the key. */
+export function notABoard(what = 'text that is not valid JSON'): TflError {
+  return new TflError(`TfL sent ${what} in place of a board`);
+}
+
+class RowCutter {
+  #place: 'before' | 'inside' | 'after' = 'before';
+  #opening = '';
+  #rowCount = 0;
+  /** The part of the current row that came in earlier chunks, and where that part left off. */
+  #earlier: Buffer[] = [];
+  #earlierBytes = 0;
+  #depth = 0;
+  #isInString = false;
+  #isEscaped = false;
+
+  constructor(private readonly read: RowReader) {}
+
+  cut(chunk: Buffer): void {
+    let at = this.#place === 'before' ? this.#findList(chunk) : 0;
+    while (this.#place === 'inside' && at < chunk.length) {
+      const end = this.#findRowEnd(chunk, at);
+      if (end < chunk.length) this.#finishRow(chunk, at, end);
+      else this.#keep(chunk.subarray(at));
+      at = end + 1;
+    }
+    if (this.#place === 'after' && /[^ \t\r\n]/.test(chunk.toString('latin1', at))) throw notABoard();
+  }
+
+  end(): void {
+    if (this.#place !== 'after')
+      throw notABoard(this.#place === 'before' ? describe(this.#opening) : undefined);
+  }
+
+  #findList(chunk: Buffer): number {
+    const bracket = chunk.indexOf(OPEN_BRACKET);
+    this.#opening += chunk.toString('latin1', 0, bracket < 0 ? chunk.length : bracket);
+    // A byte order mark and white space may come first.
+    if (bracket >= 0 && /^(\xef\xbb\xbf)?[ \t\r\n]*$/.test(this.#opening)) this.#place = 'inside';
+    else if (bracket >= 0 || this.#opening.length > MAX_OPENING_LENGTH)
+      throw notABoard(describe(this.#opening));
+    return bracket + 1;
+  }
+
+  /** A row ends at a comma or bracket of the list itself: one in no string, object or inner list. */
+  #findRowEnd(chunk: Buffer, start: number): number {
+    const { length } = chunk;
+    let at = this.#isEscaped ? start + 1 : start;
+    let depth = this.#depth;
+    let isInString = this.#isInString;
+    while (at < length) {
+      if (isInString) {
+        while (at < length && chunk[at] !== QUOTE) at += chunk[at] === BACKSLASH ? 2 : 1;
+        if (at >= length) break;
+        isInString = false;
+      } else {
+        const byte = chunk[at];
+        if (byte === QUOTE) isInString = true;
+        else if (depth === 0 && (byte === COMMA || byte === CLOSE_BRACKET)) break;
+        else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) depth++;
+        else if (byte === CLOSE_BRACE || byte === CLOSE_BRACKET) depth--;
+      }
+      at++;
+    }
+    this.#depth = depth;
+    this.#isInString = isInString;
+    this.#isEscaped = at > length;
+    return at;
+  }
+
+  #keep(part: Buffer): void {
+    this.#earlierBytes += part.length;
+    if (this.#earlierBytes <= MAX_ROW_BYTES) this.#earlier.push(part);
+  }
+
+  #finishRow(chunk: Buffer, start: number, end: number): void {
+    const text = this.#takeText(chunk, start, end);
+    if (chunk[end] === CLOSE_BRACKET) this.#place = 'after';
+    const isEmptyList = this.#place === 'after' && this.#rowCount === 0 && text?.trim() === '';
+    this.#rowCount++;
+    if (!isEmptyList) this.read(text);
+  }
+
+  #takeText(chunk: Buffer, start: number, end: number): string | undefined {
+    const isTooLarge = this.#earlierBytes + end - start > MAX_ROW_BYTES;
+    if (this.#earlierBytes === 0) return isTooLarge ? undefined : decode(chunk, start, end);
+    const row = Buffer.concat([...this.#earlier, chunk.subarray(start, end)]);
+    this.#earlier = [];
+    this.#earlierBytes = 0;
+    return isTooLarge ? undefined : decode(row, 0, row.length);
+  }
+}
+
+function decode(bytes: Buffer, start: number, end: number): string {
+  const text = bytes.toString('utf8', start, end);
+  // Decoding puts this character in place of bad bytes.
+  if (text.includes('\ufffd') && !isUtf8(bytes.subarray(start, end)))
+    throw notABoard('bytes that are not UTF-8');
+  return text;
+}
+
+function describe(opening: string): string | undefined {
+  if (/^(\xff\xfe|\xfe\xff)/.test(opening)) return 'bytes that are not UTF-8';
+  const kinds: Record<string, string> = {
+    '': 'nothing',
+    '<': 'an HTML page',
+    '"': 'a JSON string',
+    '{': 'a JSON object',
+  };
+  return kinds[opening.trim().charAt(0)];
+}
