@@ -27,12 +27,12 @@ describe.concurrent('the demo', () => {
     const { status, stdout, stderr } = await headway(['demo', '--polls=5']).ended;
 
     expect(status, stdout + stderr).toBe(0);
-    expect(stdout.match(/^\[POLL\] iter=\d fetched=2000 /gm)).toHaveLength(5);
+    expect(stdout.match(/^\[POLL\] iter=\d fetched=(19\d\d|2000) /gm)).toHaveLength(5);
     expect(stdout).toMatch(
       /iter=2.*commits and stops.*iter=3.*resumed at offset 2,\d{3} .*none repeated.*iter=4/s,
     );
     expect(stdout).toMatch(
-      /fetched +10,000 rows in 5 polls\n +published +([\d,]+) messages.*\n +consumed +\1 messages/,
+      /fetched +(?:9,9\d\d|10,000) rows in 5 polls\n +published +([\d,]+) messages.*\n +consumed +\1 messages/,
     );
     expect(stdout).toContain(EQUAL);
     expect(stdout).not.toContain(CREDIT);

@@ -16,3 +16,11 @@ test('simulate prints its address, says that it is simulated, and stops on SIGTE
     stderr: expect.stringContaining('Simulating'),
   });
 });
+
+test.for([
+  [['simulate', '--shift'], "'--shift' needs --replay"],
+  [['demo', '--loop'], "'--loop' needs --replay"],
+  [['demo', '--replay=saved', '--live'], 'cannot be used with'],
+])('%j is refused', async ([words, cause], { headway, expect }) => {
+  expect(await headway(words).ended).toMatchObject({ status: 78, stderr: expect.stringContaining(cause) });
+});

@@ -1,23 +1,29 @@
 import { type Command, Option } from 'commander';
 import type { DemoFlags } from '../demo/source.ts';
-import { wholeNumber } from '../flags.ts';
+import { portNumber, wholeNumber } from '../flags.ts';
+import { addReplayFlags } from '../replay-flags.ts';
 import { stopSignal } from '../stop-signal.ts';
 
 export function addDemo(program: Command): void {
-  program
+  const command: Command = program
     .command('demo')
     .description('run the simulator, emulator, producer and consumer together')
     .option('--polls <n>', 'stop after this many polls, and restart the consumer half-way', wholeNumber(1))
-    .option('--replay <dir>', "poll a folder's saved JSON responses, in name order")
-    .addOption(new Option('--live', "poll TfL's real API; it needs no key").conflicts('replay'))
+    .option('--port <port>', "for the emulator's console (default: 4599, or a free one)", portNumber)
+    .option('--kafka-port <port>', "for the emulator's Kafka (default: 9092, or a free one)", portNumber)
+    .option('--live', "poll TfL's real API; it needs no key")
     .addOption(
       new Option(
         '--archive <dir>',
         'archive three simulated hours at full speed, for `headway report`',
-      ).conflicts(['polls', 'replay', 'live']),
+      ).conflicts(['polls', 'replay', 'live', 'port', 'kafkaPort']),
     )
-    .addHelpText('after', '\nExample:\n  headway demo --polls 5')
-    .action((_, command: Command) => demo(command.optsWithGlobals()));
+    .addHelpText(
+      'after',
+      '\nExamples:\n  headway demo --polls 5\n  headway demo --replay recording --shift --loop',
+    )
+    .action(() => demo(command.optsWithGlobals()));
+  addReplayFlags(command, ['live']);
 }
 
 async function demo(flags: DemoFlags & { archive?: string }): Promise<void> {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { loadKafkaClient, parseSettings, type Settings } from '@headway/common';
 import { type Emulator, startEmulator } from '@headway/emulator';
 import { type PollReport, runProducer } from '@headway/producer';
+import { explainFailure } from '../emulator/failure.ts';
 import { DemoConsumer, GROUP } from './consumer.ts';
 import { labelled, say, screenLogger, styled } from './screen.ts';
 import { Show } from './show.ts';
@@ -12,7 +13,8 @@ import { summarise } from './summary.ts';
 
 const POOL = 'tfl-stream-pool';
 const TOPIC = 'tfl-arrivals';
-const USUAL_PORTS = { port: 4599, kafkaPort: 9092 };
+const USUAL_PORT = 4599;
+const USUAL_KAFKA_PORT = 9092;
 /** The stream grows by half a gigabyte an hour, so a demo that is forgotten must not fill the disk. */
 const LONGEST_OPEN_RUN_MS = 3_600_000;
 
@@ -23,7 +25,7 @@ export async function runDemo(flags: DemoFlags, stopSignal: AbortSignal): Promis
   const stateDir = await mkdtemp(join(tmpdir(), 'headway-demo-'));
   let emulator: Emulator | undefined;
   try {
-    emulator = await startOnAnyPorts(source.partitions);
+    emulator = await startDemoEmulator(source.partitions, flags);
     const polls = flags.polls ?? source.polls;
     introduce(source, emulator, polls);
     const variables = { ...emulator.env(POOL), ...source.variables, STATE_DIR: stateDir };
@@ -53,21 +55,19 @@ async function perform(settings: Settings, polls: number | undefined, signal: Ab
   }
 }
 
-function startOnAnyPorts(partitions: number): Promise<Emulator> {
-  const options = {
-    ephemeral: true,
-    streams: [`${POOL}/${TOPIC}:${partitions}`],
-  };
-  // If the cause is not a port that is taken, the second try reports it.
-  return startEmulator({ ...options, ...USUAL_PORTS }).catch(() => startEmulator(options));
+/** A port that was not asked for is the usual one, or any other if that is taken. */
+function startDemoEmulator(partitions: number, { port, kafkaPort }: DemoFlags): Promise<Emulator> {
+  const streams = [`${POOL}/${TOPIC}:${partitions}`];
+  return startEmulator({ streams, port: port ?? USUAL_PORT, kafkaPort: kafkaPort ?? USUAL_KAFKA_PORT })
+    .catch(() => startEmulator({ streams, port, kafkaPort }))
+    .catch(explainFailure);
 }
 
 function endOfShow(stopSignal: AbortSignal, polls: number | undefined): AbortSignal {
+  if (polls !== undefined) return stopSignal;
+  // Not AbortSignal.timeout, which Node may collect while only AbortSignal.any holds it.
   const end = new AbortController();
-  // A reader that has seen enough, as `head` does, or a terminal that is closed.
-  process.stdout.on('error', () => end.abort());
-  process.on('SIGHUP', () => end.abort());
-  if (polls === undefined) setTimeout(() => end.abort(), LONGEST_OPEN_RUN_MS).unref();
+  setTimeout(() => end.abort(), LONGEST_OPEN_RUN_MS).unref();
   return AbortSignal.any([stopSignal, end.signal]);
 }
 
@@ -82,7 +82,7 @@ function introduce(source: Source, emulator: Emulator, polls: number | undefined
     labelled('Consumer', `Reads ${TOPIC} in the group "${GROUP}", and rebuilds the board.`),
     labelled('Console', `${styled('underline', `${emulator.endpoint}/`)} shows the stream while this runs.`),
   );
-  if (source.credit.length > 0) say('', ...source.credit.map((line) => styled('dim', line)));
+  if (source.credit) say('', styled('dim', source.credit));
   if (polls === undefined)
     say('', 'Press Ctrl-C to stop and check the result. It stops by itself after an hour.');
 }

@@ -7,6 +7,7 @@ import { counted, figure, say, styled } from './screen.ts';
 export class Show {
   readonly expected = new ExpectedBoard();
   readonly totals = { polls: 0, fetched: 0, published: 0, removed: 0 };
+  #hasStoppedConsumer = false;
 
   constructor(
     private readonly consumer: DemoConsumer,
@@ -14,9 +15,10 @@ export class Show {
     private readonly plannedPolls = Number.POSITIVE_INFINITY,
   ) {}
 
-  async afterPoll({ iter, fetched, published, removed, records }: PollReport): Promise<void> {
+  async afterPoll(report: PollReport): Promise<void> {
+    const { iter, fetched, published, removed } = report;
     const { consumer, totals, signal } = this;
-    this.expected.apply(records());
+    this.expected.apply(report.records(), report);
     totals.polls++;
     totals.fetched += fetched;
     totals.published += published;
@@ -28,7 +30,9 @@ export class Show {
     if (signal.aborted) return;
     await consumer.changes.show(signal);
 
-    if (iter === Math.floor(this.plannedPolls / 2)) {
+    // With several feeds, each of them reaches half-way.
+    if (iter === Math.floor(this.plannedPolls / 2) && !this.#hasStoppedConsumer) {
+      this.#hasStoppedConsumer = true;
       await consumer.stop();
       announce('The consumer commits and stops. The producer goes on without it.');
     }

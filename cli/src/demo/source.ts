@@ -1,8 +1,8 @@
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { loadVariables, parseSettings, terminalText, type Variables } from '@headway/common';
-import { replayFiles, startSimulator } from '@headway/simulator';
-import { counted, figure } from './screen.ts';
+import { loadVariables, parseSettings, TFL_CREDIT, terminalText, type Variables } from '@headway/common';
+import { startSimulator } from '@headway/simulator';
+import type { ReplayFlags } from '../replay-flags.ts';
+import { inspectRecording } from './recording.ts';
+import { counted } from './screen.ts';
 
 const STOPS = 500;
 const BUSES_PER_STOP = 4;
@@ -12,16 +12,12 @@ const BOARD_BYTES_PER_PARTITION = 1_500_000;
 const LONDON_BOARD_BYTES = 15_000_000;
 const MAX_PARTITIONS = 50;
 /** All that --live takes from the user's settings. Their broker and their saved state are never touched. */
-const LIVE_VARIABLES = /^TFL_/;
+const LIVE_VARIABLES = /^(TFL_|(HTTPS?|NO)_PROXY$)/i;
 
-const TFL_CREDIT = [
-  'Powered by TfL Open Data. Contains OS data © Crown copyright and database rights',
-  '2016 and Geomni UK Map data © and database rights [2019].',
-];
-
-export interface DemoFlags {
+export interface DemoFlags extends ReplayFlags {
   polls?: number;
-  replay?: string;
+  port?: number;
+  kafkaPort?: number;
   live?: boolean;
   dotenv?: string;
 }
@@ -29,8 +25,8 @@ export interface DemoFlags {
 /** Where the boards come from. */
 export interface Source {
   description: string[];
-  /** The lines that must be shown with its data. */
-  credit: string[];
+  /** What must be shown with its data. */
+  credit?: string;
   variables: Variables;
   partitions: number;
   /** How many boards it has, if it has an end. */
@@ -38,61 +34,50 @@ export interface Source {
   close(): Promise<void>;
 }
 
-export async function openSource({ live, replay, dotenv }: DemoFlags): Promise<Source> {
+export async function openSource({ live, replay, shift, loop, dotenv }: DemoFlags): Promise<Source> {
   if (live) return liveSource(dotenv);
-  return replay === undefined ? simulatedSource() : replayedSource(replay);
+  return replay === undefined ? simulatedSource() : replayedSource(replay, { shift, loop });
 }
 
 async function simulatedSource(): Promise<Source> {
   const { url, close } = await startSimulator({ size: STOPS, requestsPerBoard: 1 });
   return {
     description: [
-      `Simulated buses, not TfL's data: ${figure(STOPS * BUSES_PER_STOP)} predictions at ${STOPS} stops.`,
+      `Simulated buses, not TfL's data: the next ${BUSES_PER_STOP} at each of ${STOPS} stops.`,
       `A fresh board comes every ${POLL_INTERVAL_SEC} s, and stands for 30 s of traffic.`,
     ],
-    credit: [],
     variables: { TFL_BASE_URL: url, TFL_COUNT: `${BUSES_PER_STOP}`, POLL_INTERVAL_SEC },
     partitions: 1,
     close,
   };
 }
 
-async function replayedSource(replayDir: string): Promise<Source> {
-  const files = replayFiles(replayDir);
-  let largestBytes = 0;
-  for (const name of files) largestBytes = Math.max(largestBytes, await checkedSize(join(replayDir, name)));
-  const { url, close } = await startSimulator({ replayDir });
+async function replayedSource(replayDir: string, { shift, loop }: ReplayFlags): Promise<Source> {
+  const { fileCount, variables, polls, boardBytes, isSimulated } = inspectRecording(replayDir);
+  const { url, close } = await startSimulator({ replayDir, shift, loop });
   return {
-    description: [`${counted(files.length, 'saved response')} in ${terminalText(replayDir)}`],
-    credit: TFL_CREDIT,
+    description: [
+      `${counted(fileCount, 'saved response')} in ${terminalText(replayDir)}${loop ? ', over and over' : ''}`,
+      ...(shift ? ['Their times are moved to the present, and they come at their recorded pace.'] : []),
+      ...(isSimulated ? ["Simulated buses, not TfL's data."] : []),
+    ],
+    credit: isSimulated ? undefined : TFL_CREDIT,
     // A retry would take the next file, and so hide one that the producer refuses.
-    variables: { TFL_BASE_URL: url, TFL_RETRIES: '0', POLL_INTERVAL_SEC },
-    partitions: partitionsFor(largestBytes),
-    polls: files.length,
+    variables: { ...variables, TFL_BASE_URL: url, TFL_RETRIES: '0', POLL_INTERVAL_SEC },
+    partitions: partitionsFor(boardBytes),
+    polls: loop ? undefined : polls,
     close,
   };
-}
-
-/** The producer would refuse a file that is no board too, but it cannot name it. */
-async function checkedSize(path: string): Promise<number> {
-  try {
-    const bytes = await readFile(path);
-    if (!Array.isArray(JSON.parse(new TextDecoder().decode(bytes))))
-      throw new Error('its JSON is not a list');
-    return bytes.length;
-  } catch (cause) {
-    const reason = terminalText((cause as Error).message);
-    throw new Error(`${path} must hold a JSON list of predictions, saved as UTF-8: ${reason}`, { cause });
-  }
 }
 
 function liveSource(dotenv?: string): Source {
   const entries = Object.entries(loadVariables(dotenv));
   const variables = Object.fromEntries(entries.filter(([name]) => LIVE_VARIABLES.test(name)));
-  const { TFL_BASE_URL, TFL_MODE } = parseSettings(variables);
+  const { TFL_BASE_URL, TFL_MODE, TFL_LINES, TFL_STOPS } = parseSettings(variables);
+  const followed = [TFL_STOPS, TFL_LINES, TFL_MODE].find((ids) => ids.length > 0);
   return {
     description: [
-      `Live ${TFL_MODE} arrivals from ${terminalText(TFL_BASE_URL)}`,
+      `Live arrivals (${followed?.join(', ')}) from ${terminalText(TFL_BASE_URL)}`,
       "Polls wait for TfL's cache, so they can be a minute apart.",
     ],
     credit: TFL_CREDIT,

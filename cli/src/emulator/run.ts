@@ -1,6 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
-import { createLogger, loadVariables, parseSettings, SettingsError } from '@headway/common';
-import { type Server, StreamingError, startServer } from '@headway/emulator/server';
+import { createLogger, loadVariables, parseSettings } from '@headway/common';
+import { type Server, startServer } from '@headway/emulator/server';
+import { explainFailure } from './failure.ts';
 import { type EmulatorFlags, emulatorOptions } from './options.ts';
 
 /** Serves for as long as the work takes, then closes the data folder in good order. */
@@ -29,12 +30,4 @@ export async function withEmulator(
   } finally {
     await server.close();
   }
-}
-
-function explainFailure(error: NodeJS.ErrnoException & { port?: number }): never {
-  if (error instanceof StreamingError) throw new SettingsError([error.explanation]);
-  if (error.code !== 'EADDRINUSE') throw error;
-  throw new Error(
-    `Port ${error.port} is in use. Stop what is using it, or choose another with --port or --kafka-port.`,
-  );
 }
