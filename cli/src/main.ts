@@ -9,6 +9,7 @@ import { addDeploy } from './commands/deploy.ts';
 import { addDoctor } from './commands/doctor.ts';
 import { addEmulator } from './commands/emulator.ts';
 import { addProduce } from './commands/produce.ts';
+import { addRecord } from './commands/record.ts';
 import { addReport } from './commands/report.ts';
 import { addSimulate } from './commands/simulate.ts';
 import { addVerify } from './commands/verify.ts';
@@ -26,6 +27,7 @@ const commands = [
   addDemo,
   addEmulator,
   addSimulate,
+  addRecord,
   addProduce,
   addConsume,
   addBoard,
