@@ -4,6 +4,7 @@ import { adviceOnMissing } from './peers.ts';
 import { describeMachine, judge, tabulate } from './report.ts';
 import { alternate } from './rounds.ts';
 import type { Row } from './row.ts';
+import { archive, archiveScale } from './rows/archive.ts';
 import { connections } from './rows/connections.ts';
 import { kafkaRate } from './rows/kafka-rate.ts';
 import { latency } from './rows/latency.ts';
@@ -28,6 +29,8 @@ const ROWS = [
   testCycle,
   restart,
   connections,
+  archive,
+  archiveScale,
 ];
 
 interface Flags {
