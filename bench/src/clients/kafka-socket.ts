@@ -5,6 +5,15 @@ import { FrameSplitter, frame, type Message, Reader, requestHeader } from '@head
 const MAX_REPLY_BYTES = 64 << 20;
 const LONGEST_SILENCE_MS = 60_000;
 
+export function requestBytes(message: Message, version: number, request: object): Buffer {
+  const pieces = frame((writer) => {
+    requestHeader.write(writer, { apiKey: message.key, version, correlationId: 1, clientId: 'bench' });
+    if (message.isFlexible(version)) writer.unsignedVarint(0);
+    message.codecs(version).request.write(writer, request);
+  });
+  return Buffer.concat(pieces);
+}
+
 /**
  * One Kafka connection, one request at a time, on the emulator's own codec. A thousand real clients
  * would be several thousand threads, and the benchmark would measure those.
@@ -24,17 +33,12 @@ export class KafkaSocket {
     return new KafkaSocket(socket);
   }
 
-  /** `version` must be a classic one, without tagged fields. */
   async ask<Reply>(message: Message, version: number, request: object): Promise<Reply> {
-    const codecs = message.codecs(version);
-    const pieces = frame((writer) => {
-      requestHeader.write(writer, { apiKey: message.key, version, correlationId: 1, clientId: 'bench' });
-      codecs.request.write(writer, request);
-    });
-    this.socket.write(Buffer.concat(pieces));
+    this.socket.write(requestBytes(message, version, request));
     const reader = new Reader(await this.#nextReply());
     reader.int32();
-    return codecs.response.read(reader) as Reply;
+    if (message.isFlexible(version)) reader.skipTaggedFields();
+    return message.codecs(version).response.read(reader) as Reply;
   }
 
   close(): void {

@@ -20,11 +20,11 @@ export interface EmulatorProcess {
 /** The built `headway emulator --profile open`, once it serves. Without a `dataDir` it is ephemeral. */
 export async function startEmulator(
   scope: Scope,
-  { dataDir, partitions = 1 }: { dataDir?: string; partitions?: number } = {},
+  { dataDir, partitions = 1, build }: { dataDir?: string; partitions?: number; build?: string } = {},
 ): Promise<EmulatorProcess> {
   const [port, kafkaPort] = await Promise.all([freePort(), freePort()]);
   const program = new Program(scope, [
-    ...HEADWAY,
+    ...(build ? [process.execPath, build] : HEADWAY),
     'emulator',
     '--profile=open',
     `--port=${port}`,

@@ -80,6 +80,12 @@ export class Program {
     return (Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]) * 1024) / 1e6;
   }
 
+  /** User and system time so far, of all threads. Linux counts it in hundredths of a second. */
+  cpuSeconds(): number {
+    const fields = readFileSync(`/proc/${this.#child.pid}/stat`, 'utf8').split(' ');
+    return (Number(fields[13]) + Number(fields[14])) / 100;
+  }
+
   #failure(what: string): Error {
     const name = this.command.map((word) => basename(word).slice(0, 40)).join(' ');
     return new Error(`${name} ${what}:\n${this.log.slice(-2000)}`);

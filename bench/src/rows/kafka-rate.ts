@@ -1,11 +1,36 @@
+import { randomBytes } from 'node:crypto';
+import { open } from 'node:fs/promises';
+import { join } from 'node:path';
 import { startEmulator } from '../programs/emulator.ts';
 import { kcatRead, kcatWrite, requireStored, writeMessageFile } from '../programs/kcat.ts';
-import { startMockCluster } from '../programs/mock-cluster.ts';
-import type { Row } from '../row.ts';
+import { secondsTaken } from '../rounds.ts';
+import type { Contestant, Row, Target } from '../row.ts';
 import type { Scope } from '../scope.ts';
 
 const WRITES = 'write MB/s';
 const READS = 'read MB/s';
+/** Another build's `headway.js`, to compare this one with. */
+const BASELINE = process.env.BENCH_BASELINE;
+
+/** What the disk gives to a program that does nothing else. */
+async function writeAndSync(scope: Scope, sizeMB: number): Promise<number> {
+  const block = randomBytes(2 ** 20);
+  const count = Math.ceil((sizeMB * 1e6) / block.length);
+  const file = await open(join(await scope.folder(), 'blocks'), 'w');
+  scope.defer(() => file.close());
+  const seconds = await secondsTaken(async () => {
+    for (let written = 0; written < count; written++) {
+      await file.write(block);
+      await file.datasync();
+    }
+  });
+  return (count * block.length) / 1e6 / seconds;
+}
+
+const baselineTargets: Target[] = [
+  { label: "Writes over the baseline's", of: ['synced', WRITES], over: ['baseline', WRITES] },
+  { label: "Reads over the baseline's", of: ['synced', READS], over: ['baseline', READS], atLeast: 1.4 },
+];
 
 export const kafkaRate: Row = {
   name: 'kafka-rate',
@@ -13,31 +38,29 @@ export const kafkaRate: Row = {
   needs: ['kcat'],
   async prepare(rowScope, tiny) {
     const file = await writeMessageFile(rowScope, tiny ? 2000 : 500_000);
-    async function write(scope: Scope, brokers: string) {
-      const seconds = await kcatWrite(scope, brokers, file);
-      await requireStored(scope, brokers, file.count);
-      return { [WRITES]: file.sizeMB / seconds };
-    }
+    const writingAndReading =
+      (build?: string): Contestant =>
+      async (scope) => {
+        const { brokers } = await startEmulator(scope, { dataDir: await scope.folder(), build });
+        const writeSeconds = await kcatWrite(scope, brokers, file);
+        await requireStored(scope, brokers, file.count);
+        const readSeconds = await kcatRead(scope, brokers, file.count);
+        return { [WRITES]: file.sizeMB / writeSeconds, [READS]: file.sizeMB / readSeconds };
+      };
     return {
-      async synced(scope) {
-        const { brokers } = await startEmulator(scope, { dataDir: await scope.folder() });
-        return {
-          ...(await write(scope, brokers)),
-          [READS]: file.sizeMB / (await kcatRead(scope, brokers, file.count)),
-        };
-      },
-      ephemeral: async (scope) => write(scope, (await startEmulator(scope)).brokers),
-      mock: async (scope) => write(scope, await startMockCluster(scope)),
+      synced: writingAndReading(),
+      disk: async (scope) => ({ [WRITES]: await writeAndSync(scope, file.sizeMB) }),
+      ...(BASELINE && { baseline: writingAndReading(BASELINE) }),
     };
   },
   targets: [
-    { label: "Synced writes over the mock's", of: ['synced', WRITES], over: ['mock', WRITES], atLeast: 0.5 },
     {
-      label: "Ephemeral writes over the mock's",
-      of: ['ephemeral', WRITES],
-      over: ['mock', WRITES],
+      label: "Synced writes over the disk's own",
+      of: ['synced', WRITES],
+      over: ['disk', WRITES],
       atLeast: 0.75,
     },
     { label: 'Reads over synced writes', of: ['synced', READS], over: ['synced', WRITES], atLeast: 1 },
+    ...(BASELINE ? baselineTargets : []),
   ],
 };
