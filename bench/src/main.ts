@@ -6,13 +6,16 @@ import { alternate } from './rounds.ts';
 import type { Row } from './row.ts';
 import { archive, archiveScale } from './rows/archive.ts';
 import { connections } from './rows/connections.ts';
+import { heads } from './rows/heads.ts';
 import { kafkaRate } from './rows/kafka-rate.ts';
 import { latency } from './rows/latency.ts';
 import { messagesReal, messagesSimulated } from './rows/messages.ts';
 import { producerCached, producerFresh, producerScale } from './rows/producer.ts';
 import { restRate } from './rows/rest-rate.ts';
 import { restart } from './rows/restart.ts';
+import { stalledReaders } from './rows/stalled-readers.ts';
 import { startUp } from './rows/start-up.ts';
+import { manyStreams, streamChurn } from './rows/streams.ts';
 import { testCycle } from './rows/test-cycle.ts';
 import { Scope } from './scope.ts';
 
@@ -29,6 +32,10 @@ const ROWS = [
   testCycle,
   restart,
   connections,
+  stalledReaders,
+  manyStreams,
+  streamChurn,
+  heads,
   archive,
   archiveScale,
 ];

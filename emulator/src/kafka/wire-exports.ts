@@ -2,6 +2,7 @@
 export { Fetch } from './apis/fetch.ts';
 export { Heartbeat } from './apis/heartbeat.ts';
 export { JoinGroup } from './apis/join-group.ts';
+export { Metadata } from './apis/metadata.ts';
 export { OffsetCommit } from './apis/offset-commit.ts';
 export { SyncGroup } from './apis/sync-group.ts';
 export { FrameSplitter, frame } from './wire/frames.ts';
