@@ -14,10 +14,8 @@ export function requireSignatures(app: FastifyInstance, publicKey: KeyObject): v
   app.addHook('onRequest', async (request) => checkHeaders(request, publicKey));
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('*', { parseAs: 'buffer' }, async (request: FastifyRequest, body: Buffer) => {
-    if (
-      hasSignedBody(request) &&
-      header(request, BODY_DIGEST) !== createHash('sha256').update(body).digest('base64')
-    ) {
+    const digest = header(request, BODY_DIGEST);
+    if (digest !== undefined && digest !== createHash('sha256').update(body).digest('base64')) {
       throw notAuthenticated(`${BODY_DIGEST} is not the base64 of the SHA-256 of the body that was sent.`);
     }
     return parseJson(body);
@@ -59,13 +57,11 @@ function checkHeaders(request: FastifyRequest, publicKey: KeyObject): void {
   });
 }
 
-function hasSignedBody({ method }: FastifyRequest): boolean {
-  return method === 'POST' || method === 'PUT';
-}
-
 /** An empty body has its length and digest signed too. */
 function bodyHeaders(request: FastifyRequest): string[] {
-  if (!hasSignedBody(request)) return [];
+  if (request.method !== 'POST' && request.method !== 'PUT') return [];
+  // Oracle's SDK leaves the body of PutMessages unsigned, though the signing guide makes no such exception.
+  if (request.routeOptions.url?.endsWith('/messages')) return [];
   const isEmpty = header(request, 'content-length') === '0';
   return ['content-length', BODY_DIGEST, ...(isEmpty ? [] : ['content-type'])];
 }

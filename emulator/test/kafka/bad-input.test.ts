@@ -1,10 +1,11 @@
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { gzipSync } from 'node:zlib';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { ApiVersions } from '../../src/kafka/apis/api-versions.ts';
 import { Fetch } from '../../src/kafka/apis/fetch.ts';
 import { Produce } from '../../src/kafka/apis/produce.ts';
 import { MAX_INFLATED_BYTES } from '../../src/log/index.ts';
-import { eventually, storedValues } from './support/broker.ts';
+import { storedValues } from './support/broker.ts';
 import {
   batchOf,
   connectRaw,
@@ -75,17 +76,31 @@ test('before login a frame may have only 64 KiB', async () => {
   expect(log()).toContain('the limit is 65536');
 });
 
-test('a client that stops reading is not served any further, and is once it reads again', async () => {
-  const { emulator, raw } = await startRaw();
-  await raw.produce(batchOf('v'.repeat(900_000)));
-  // The fault does nothing but count the fetches.
-  const counter = emulator.faults.add({ kind: 'latency', operation: 'get', delayMs: 1 });
-  raw.socket.write(Buffer.concat(Array(200).fill(requestBytes(Fetch, fetchRequest(0)))));
-  await eventually(() => counter.timesFired).toBeGreaterThan(0);
+/** The most bytes that any socket of the emulator has had waiting to be sent. */
+function watchBacklog() {
+  const backlog = { peakBytes: 0 };
+  const watch = ({ socket }) => {
+    const write = socket.write.bind(socket);
+    socket.write = (...args) => {
+      backlog.peakBytes = Math.max(backlog.peakBytes, socket.writableLength + args[0].length);
+      return write(...args);
+    };
+  };
+  subscribe('net.server.socket', watch);
+  onTestFinished(() => void unsubscribe('net.server.socket', watch));
+  return backlog;
+}
 
-  // Had the first client been served on, it would be through most of its 200 in the time that these take.
+test('replies do not pile up for a client that stops reading, and all come once it reads again', async () => {
+  const [fetches, replyBytes] = [60, 900_000];
+  const backlog = watchBacklog();
+  const { emulator, raw } = await startRaw();
+  await raw.produce(batchOf('v'.repeat(replyBytes)));
+  raw.socket.write(Buffer.concat(Array(fetches).fill(requestBytes(Fetch, fetchRequest(0)))));
+
+  // This gives a pile the time to grow. However long it takes, a sound broker holds one reply.
   const other = await connectRaw(emulator.kafkaPort);
-  for (let count = 0; count < 150; count++) await other.ask(Fetch, fetchRequest(0));
-  expect(counter.timesFired - 150).toBeLessThan(75);
-  for (let count = 0; count < 200; count++) expect(await raw.reply(Fetch)).toBeDefined();
+  for (let count = 0; count < fetches; count++) await other.ask(Fetch, fetchRequest(0));
+  for (let count = 0; count < fetches; count++) expect(await raw.reply(Fetch)).toBeDefined();
+  expect(Math.round(backlog.peakBytes / replyBytes)).toBe(1);
 });

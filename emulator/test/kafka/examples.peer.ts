@@ -1,18 +1,11 @@
-import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { Fetch } from '../../src/kafka/apis/fetch.ts';
 import { startBroker, storedValues, TOPIC } from './support/broker.ts';
+import { run } from './support/programs.ts';
 import { fetchRequest, startRaw } from './support/raw-client.ts';
 
 const example = (name) => fileURLToPath(new URL(`../../../docs/clients/${name}`, import.meta.url));
-
-async function run([program, ...args], env, input) {
-  const running = promisify(execFile)(program, args, { env: { ...process.env, ...env }, timeout: 50_000 });
-  running.child.stdin.end(input);
-  return (await running).stdout;
-}
 
 // Each example sends its argument, then prints and commits what its group has not read yet.
 test.for([
@@ -62,4 +55,16 @@ for name in sys.argv[3:]:
   const names = ['localhost', '127.0.0.1', '::1', 'emulator'];
   const printed = await run(['python', '-c', program, emulator.caPath, String(emulator.kafkaPort), ...names]);
   expect(printed).toBe(`${names.join('\n')}\n`);
+});
+
+test('kafka-python describes a group, with its authorized operations', async () => {
+  const { env } = await startBroker({ profile: 'open', pool: 'DefaultPool' });
+  await run(['python', example('with_kafka_python.py'), 'first'], env);
+  const program = `
+import sys, kafka
+[group] = kafka.KafkaAdminClient(bootstrap_servers=sys.argv[1]).describe_consumer_groups(["example"])
+print(group.state, *sorted(group.authorized_operations))`;
+  expect(await run(['python', '-c', program, env.KAFKA_BOOTSTRAP_SERVERS])).toBe(
+    'Empty DELETE DESCRIBE READ\n',
+  );
 });

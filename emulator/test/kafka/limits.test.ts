@@ -61,12 +61,12 @@ test.for([
 });
 
 test.for([
-  ['get', 'Fetch'],
-  ['heartbeat', 'Heartbeat'],
-  ['commit', 'OffsetCommit'],
-  ['cursor', 'ListOffsets'],
-  ['group', 'OffsetFetch'],
-])('more than 5 %s calls a second are throttled', async ([operation, api]) => {
+  ['get', 'Fetch', '5 get'],
+  ['heartbeat', 'Heartbeat', '5 heartbeat'],
+  ['commit', 'OffsetCommit', '10 OffsetCommit'],
+  ['cursor', 'ListOffsets', '5 cursor'],
+  ['group', 'OffsetFetch', '10 OffsetFetch'],
+])('%s calls by %s are throttled above %s calls a second', async ([operation, api, rate]) => {
   const { env, log } = await startBroker();
   const { client, throttles } = watchThrottles(env);
   const consumer = await client.consumer({ maxWaitTimeInMs: 1, heartbeatInterval: 1 });
@@ -80,7 +80,7 @@ test.for([
   };
   while (calls[operation] && !throttles.includes(api)) await calls[operation]();
   await eventually(() => throttles).toContain(api);
-  expect(log()).toContain(`5 ${operation} calls a second`);
+  expect(log()).toContain(`allows ${rate} calls a second`);
 });
 
 test('admin calls are throttled after a burst of 100', async () => {

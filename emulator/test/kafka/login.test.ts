@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { startBroker, TOPIC } from './support/broker.ts';
+import { poolIdOf, startBroker, TOPIC } from './support/broker.ts';
 import { kafkajs, refusalOf } from './support/clients.ts';
 
 const TOKEN = 'tok#en(1)';
@@ -7,6 +7,12 @@ const TOKEN = 'tok#en(1)';
 test.for([
   ['user', TOKEN, '1 part(s)'],
   ['tenancy/POOL', TOKEN, '2 part(s)'],
+  ['tenancy/user/POOL/', TOKEN, 'a trailing slash'],
+  ['tenancy/Default/user/POOL/', TOKEN, 'a trailing slash'],
+  ['tenancy/user/POOL ', TOKEN, 'white space'],
+  ['POOL/tenancy/user', TOKEN, 'wrong order'],
+  ['tenancy/POOL/user', TOKEN, 'wrong order'],
+  ['tenancy/user/POOL/Default', TOKEN, 'wrong order'],
   ['tenancy//POOL', TOKEN, 'The user in the username is empty'],
   ['ocid1.tenancy.oc1..a/user/POOL', TOKEN, "the tenancy's name, not its OCID"],
   ['tenancy/user/STREAM', TOKEN, "ends in a stream's OCID"],
@@ -19,9 +25,7 @@ test.for([
   '%s with the password "%s" is told only that it failed, and the log says: %s',
   async ([form, password, why]) => {
     const { env, log } = await startBroker({ authToken: TOKEN });
-    const username = form
-      .replace('POOL', env.KAFKA_USERNAME.split('/').at(-1))
-      .replace('STREAM', env.OCI_STREAM_ID);
+    const username = form.replace('POOL', poolIdOf(env)).replace('STREAM', env.OCI_STREAM_ID);
     const client = kafkajs({ ...env, KAFKA_USERNAME: username, KAFKA_PASSWORD: password });
     await expect(client.admin()).rejects.toThrow(/: Authentication failed$/);
     expect(log()).toContain(why);
@@ -31,12 +35,12 @@ test.for([
 
 test('the pool in the username, with or without a domain, decides which topics there are', async () => {
   const { emulator, env } = await startBroker({ streams: [`pool/${TOPIC}:1`, 'other/secrets:1'] });
-  const KAFKA_USERNAME = `tenancy/domain/me@example.com/${emulator.env('other').KAFKA_USERNAME.split('/').at(-1)}`;
+  const KAFKA_USERNAME = `tenancy/domain/me@example.com/${poolIdOf(emulator.env('other'))}`;
   expect(await (await kafkajs(env).admin()).listTopics()).toEqual([TOPIC]);
   expect(await (await kafkajs({ ...env, KAFKA_USERNAME }).admin()).listTopics()).toEqual(['secrets']);
 });
 
-test('a mechanism other than PLAIN is refused and explained', async () => {
+test('a mechanism that OCI lacks is refused and explained', async () => {
   const { env, log } = await startBroker();
   const sasl = { mechanism: 'scram-sha-512', username: 'u', password: 'p' };
   expect(await refusalOf(kafkajs(env, { sasl }).admin())).toBe('UNSUPPORTED_SASL_MECHANISM');

@@ -12,7 +12,6 @@ import { collect, confluent, kafkajs, send } from './support/clients.ts';
 import { batchOf, connectRaw } from './support/raw-client.ts';
 
 const SEED = 4;
-const MAX_GROWTH_BYTES = 256 * 1024 * 1024;
 const messages = new Map(APIS.map(({ message }) => [message.key, message]));
 
 /** One request of each API and version that librdkafka and KafkaJS send, taken off the wire. */
@@ -75,19 +74,28 @@ function mutantsOf(requests, count) {
     .map((each, index) => each.reduce(applied, requests[index % requests.length]));
 }
 
-test('mutated real requests are read or refused, and the broker serves on in bounded memory', async () => {
+/** The entries and bytes that a decoded value holds. Each took at least a byte of the request. */
+function sizeOf(value) {
+  if (Buffer.isBuffer(value)) return value.length;
+  if (typeof value !== 'object' || value === null) return 0;
+  return Object.values(value).reduce(
+    (sum, member) => sum + sizeOf(member),
+    Array.isArray(value) ? value.length : 0,
+  );
+}
+
+test('mutated real requests are refused or read into no more than they hold, and the broker serves on', async () => {
   const requests = await realRequests();
   expect(new Set(requests.map((request) => request.readInt16BE())).size).toBeGreaterThanOrEqual(20);
   const { emulator, failures } = await startBroker({ profile: 'open', pool: 'DefaultPool' });
-  const rssBefore = process.memoryUsage.rss();
 
   const outcomes = new Set();
   for (const mutant of mutantsOf(requests, 10_000)) {
     try {
       const reader = new Reader(mutant);
       const { apiKey, version } = requestHeader.read(reader);
-      readRequest(messages.get(apiKey), version, reader);
-      outcomes.add('read');
+      const request = readRequest(messages.get(apiKey), version, reader);
+      outcomes.add(sizeOf(request) <= mutant.length ? 'read' : `inflated: ${mutant.toString('hex')}`);
     } catch (error) {
       outcomes.add(error instanceof MalformedRequestError ? 'refused' : error);
     }
@@ -102,7 +110,6 @@ test('mutated real requests are read or refused, and the broker serves on in bou
     }),
   );
   expect(failures()).toEqual([]);
-  expect(process.memoryUsage.rss() - rssBefore).toBeLessThan(MAX_GROWTH_BYTES);
   await emulator.reset();
   expect(await (await connectRaw(emulator.kafkaPort)).produce(batchOf('good'))).toMatchObject({
     errorCode: 0,

@@ -115,3 +115,17 @@ describe('the open profile', () => {
     expect(batches.map(({ length }) => length)).toEqual([400, 1, 0]);
   });
 });
+
+test.for([
+  ['a line feed', { value: base64('x'.repeat(60)).replace(/.{76}/, '$&\n') }],
+  ['a line feed at its end', { value: `${base64('x')}\n` }],
+  ['CRLF in the key', { key: `${base64('k')}\r\n`, value: base64('x') }],
+])('base64 with %s fails the whole put under oci, and is read under open', async ([, wrapped]) => {
+  const messages = [{ value: base64('good') }, wrapped];
+  const strict = await (await emulatorWithSdk()).oci.stream();
+  await expectRefusal(strict.putEntries(messages), 400, 'InvalidParameter', 'Unable to parse JSON body');
+  expect(await (await strict.cursor()).read()).toEqual([]);
+  const lenient = await (await emulatorWithSdk({ profile: 'open' })).oci.stream();
+  await lenient.putEntries(messages);
+  expect(await (await lenient.cursor()).read()).toEqual(['good', expect.stringMatching(/^x+$/)]);
+});

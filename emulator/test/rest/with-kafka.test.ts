@@ -88,6 +88,15 @@ test('a group that commits over one protocol resumes over the other', async () =
   expect(await (await stream.join('one')).read()).toEqual(['c']);
 });
 
+test('while a group runs over both, a commit over Kafka takes those messages from REST', async () => {
+  const { stream, consume } = await bothProtocols();
+  const reader = await stream.join('one');
+  await stream.put('a', 'b', 'c');
+  const { consumer } = await consume(3);
+  await consumer.commitOffsets([{ topic, partition: 0, offset: '2' }]);
+  expect(await reader.read()).toEqual(['c']);
+});
+
 test("KafkaJS's reset, which commits a negative offset, is no commit to REST", async () => {
   const { emulator, stream, admin } = await bothProtocols();
   await stream.put('expired');

@@ -8,7 +8,8 @@ import { startEmulator } from '../../../src/index.ts';
 
 const AT_ONCE = 6;
 const TIMEOUT_MS = 900_000;
-const REASONS_PAGE = 'docs/librdkafka-suite.md';
+/** The tests that do not pass, under the reason for each. */
+const REASONS_FILE = 'emulator/test/kafka/librdkafka/expected-failures.json';
 /** The rest run in quick mode over plain TCP, which the mock brokers inside many of them need. */
 const NOT_QUICK = ['0082_fetch_max_bytes'];
 const WITH_LOGIN = ['0135_sasl_credentials', '0142_reauthentication'];
@@ -84,8 +85,8 @@ await Promise.all(
   }),
 );
 
-const reasons = await readFile(REASONS_PAGE, 'utf8');
-const unexplained = others.filter((name) => !reasons.includes(`\`${name}\``));
+const explained = Object.values(JSON.parse(await readFile(REASONS_FILE, 'utf8'))).flat();
+const unexplained = others.filter((name) => !explained.includes(name));
 console.log(`\n${tests.length - others.length} of ${tests.length} passed. The logs are in ${logs}`);
-if (unexplained.length > 0) console.log(`Not passed, and not in ${REASONS_PAGE}: ${unexplained.join(' ')}`);
+if (unexplained.length > 0) console.log(`Not passed, and not in ${REASONS_FILE}: ${unexplained.join(' ')}`);
 process.exitCode = unexplained.length > 0 || tests.length === 0 ? 1 : 0;

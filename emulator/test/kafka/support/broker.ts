@@ -1,23 +1,17 @@
-import { pino } from 'pino';
 import { expect, onTestFinished } from 'vitest';
 import { openCertificates, startKafka } from '../../../src/kafka/index.ts';
 import { emulatorForTest } from '../../support/emulator.ts';
+import { recordingLogger } from '../../support/recording-logger.ts';
 import { openTestService } from '../../support/service.ts';
 
 export const TOPIC = 'events';
 
 /** An emulator with one stream, and what it has logged. */
 export async function startBroker({ pool = 'pool', partitions = 1, ...options } = {}) {
-  const lines = [];
-  const logger = pino({}, { write: (line) => lines.push(JSON.parse(line)) });
+  const { logger, log, failures } = recordingLogger();
   const streams = [`${pool}/${TOPIC}:${partitions}`];
   const emulator = await emulatorForTest({ streams, logger, ...options });
-  return {
-    emulator,
-    env: emulator.env(pool),
-    log: () => lines.map(({ msg }) => msg).join('\n'),
-    failures: () => lines.filter(({ kind }) => kind === 'failure'),
-  };
+  return { emulator, env: emulator.env(pool), log, failures };
 }
 
 /** The Kafka endpoint alone, which also tells its external port. */
@@ -60,4 +54,14 @@ export async function call(url, method = 'GET', body = undefined) {
 
 export function eventually(look) {
   return expect.poll(look, { timeout: 40_000, interval: 20 });
+}
+
+export function poolIdOf(env) {
+  return env.KAFKA_USERNAME.split('/').at(-1);
+}
+
+/** Gives the OCID of a new connect harness, in the compartment of the broker's pool. */
+export async function createHarness(env, compartmentId = 'ocid1.compartment.oc1..emulator') {
+  const url = `${env.OCI_STREAMING_ENDPOINT}/20180418/connectharnesses`;
+  return (await call(url, 'POST', { name: 'harness', compartmentId })).id;
 }

@@ -48,6 +48,7 @@ function librdkafkaSettings(env) {
 export function confluent(env) {
   const kafka = new Confluent.Kafka(librdkafkaSettings(env));
   return {
+    admin: () => connected(kafka.admin()),
     producer: (settings) =>
       connected(kafka.producer({ 'linger.ms': 0, 'retry.backoff.ms': 10, ...settings })),
     consumer: (settings) =>

@@ -1,10 +1,10 @@
-// The contract suite runs on an emulator of its own, or on whatever CONTRACT_ENDPOINT names (docs/rest.md).
-import { generateKeyPairSync } from 'node:crypto';
-import { ConfigFileAuthenticationDetailsProvider, SimpleAuthenticationDetailsProvider } from 'oci-common';
+// The contract suite runs on an emulator of its own, or on whatever CONTRACT_ENDPOINT names (docs/fidelity.md).
+import { ConfigFileAuthenticationDetailsProvider } from 'oci-common';
 import { afterAll, beforeAll, beforeEach, describe, test } from 'vitest';
 import { startEmulator } from '../../../src/index.ts';
+import { newApiKey } from '../../support/signing-keys.ts';
 import { stopRealTime } from './emulator.ts';
-import { connect } from './sdk.ts';
+import { connect, signerFor } from './sdk.ts';
 
 const { CONTRACT_ENDPOINT, CONTRACT_COMPARTMENT_ID, CONTRACT_OTHER_COMPARTMENT_ID } = process.env;
 const { OCI_CONFIG_FILE, OCI_CLI_PROFILE } = process.env;
@@ -13,18 +13,6 @@ const { OCI_CONFIG_FILE, OCI_CLI_PROFILE } = process.env;
 export const emulatorTest = test.skipIf(CONTRACT_ENDPOINT);
 export const moveTest = test.skipIf(CONTRACT_ENDPOINT && !CONTRACT_OTHER_COMPARTMENT_ID);
 export const otherCompartmentId = CONTRACT_OTHER_COMPARTMENT_ID ?? 'ocid1.compartment.oc1..other';
-
-function throwawaySigner() {
-  const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
-  const pem = privateKey.export({ type: 'pkcs1', format: 'pem' });
-  return new SimpleAuthenticationDetailsProvider(
-    'ocid1.tenancy.oc1..test',
-    'ocid1.user.oc1..test',
-    '00',
-    pem,
-    null,
-  );
-}
 
 /** `define` gets an object that holds `connect`'s result, and `advance`, by the time the tests run. */
 export function contract(title, define) {
@@ -46,7 +34,7 @@ export function contract(title, define) {
     beforeAll(async () => {
       stopRealTime();
       emulator = await startEmulator({ ephemeral: true });
-      const signer = mode === 'signed' ? throwawaySigner() : undefined;
+      const signer = mode === 'signed' ? signerFor(newApiKey()) : undefined;
       Object.assign(oci, connect({ endpoint: emulator.endpoint, signer }));
     });
     beforeEach(() => emulator.reset());

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { NoRetryConfigurationDetails } from 'oci-common';
+import { NoRetryConfigurationDetails, SimpleAuthenticationDetailsProvider } from 'oci-common';
 import { StreamAdminClient, StreamClient } from 'oci-streaming';
 import { expect, onTestFinished, vi } from 'vitest';
 
@@ -18,6 +18,11 @@ export function expectRefusal(call, statusCode, serviceCode, message = '') {
     serviceCode,
     message: expect.stringContaining(message),
   });
+}
+
+export function signerFor({ tenancy, user, fingerprint, privateKey }) {
+  const pem = privateKey.export({ type: 'pkcs1', format: 'pem' });
+  return new SimpleAuthenticationDetailsProvider(tenancy, user, fingerprint, pem, null);
 }
 
 /** Oracle's clients, with shorthands. On a `shared` endpoint, each test deletes what it has made. */

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { emulatorForTest } from '../../support/emulator.ts';
-import { connect } from '../support/sdk.ts';
+import { keyFile, newApiKey } from '../../support/signing-keys.ts';
+import { connect, signerFor } from '../support/sdk.ts';
 
 const KINDS = {
   oci_streaming_stream: 'Stream',
@@ -12,14 +13,20 @@ const KINDS = {
   oci_streaming_connect_harness: 'ConnectHarness',
 };
 
-test("Oracle's provider applies, updates, moves, imports and destroys", { timeout: 600_000 }, async () => {
-  const emulator = await emulatorForTest({ ephemeral: true });
-  const oci = connect({ endpoint: emulator.endpoint, retries: true });
+test("Oracle's provider signs, waits, applies, updates, moves, imports and destroys", {
+  timeout: 600_000,
+}, async () => {
+  const key = newApiKey();
+  const emulator = await emulatorForTest({ publicKey: keyFile(key.publicKey) });
+  const slowCreate = emulator.faults.add({ kind: 'slow-create', delayMs: 1000 });
+  const oci = connect({ endpoint: emulator.endpoint, retries: true, signer: signerFor(key) });
   const cwd = await mkdtemp(join(process.env.TERRAFORM_SANDBOX, 'provider-'));
   await copyFile(new URL('main.tf', import.meta.url), join(cwd, 'main.tf'));
 
   const env = {
     ...process.env,
+    TF_VAR_fingerprint: key.fingerprint,
+    TF_VAR_private_key_path: keyFile(key.privateKey),
     CLIENT_HOST_OVERRIDES: `oci_streaming.StreamAdminClient=${emulator.endpoint}`,
   };
   const terraform = async (...args) => (await promisify(execFile)('terraform', args, { cwd, env })).stdout;
@@ -27,6 +34,7 @@ test("Oracle's provider applies, updates, moves, imports and destroys", { timeou
 
   await terraform('init');
   await terraform('apply', '-auto-approve');
+  expect(slowCreate.timesFired).toBe(4);
   await expectNoChange();
   const { outputs, root_module } = JSON.parse(await terraform('show', '-json')).values;
   const managed = root_module.resources.filter(({ mode }) => mode === 'managed');
