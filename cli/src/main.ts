@@ -8,10 +8,23 @@ import { addDemo } from './commands/demo.ts';
 import { addDeploy } from './commands/deploy.ts';
 import { addDoctor } from './commands/doctor.ts';
 import { addEmulator } from './commands/emulator.ts';
+import { addGroups } from './commands/groups.ts';
 import { addProduce } from './commands/produce.ts';
+
+<<<<<<< Updated upstream
+
 import { addRecord } from './commands/record.ts';
+
+=======
+
+import { addPut } from './commands/put.ts';
+
+>>>>>>> Stashed changes
+
 import { addReport } from './commands/report.ts';
 import { addSimulate } from './commands/simulate.ts';
+import { addStatus } from './commands/status.ts';
+import { addStreams } from './commands/streams.ts';
 import { addVerify } from './commands/verify.ts';
 import { runAndExit } from './exit.ts';
 
@@ -30,7 +43,11 @@ const commands = [
   addRecord,
   addProduce,
   addConsume,
+  addPut,
   addBoard,
+  addStatus,
+  addStreams,
+  addGroups,
   addArchive,
   addReport,
   addVerify,
