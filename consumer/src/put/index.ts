@@ -1,0 +1,2 @@
+export { describeTally, ProgressLine } from './progress.ts';
+export { put } from './put.ts';

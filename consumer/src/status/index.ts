@@ -1,0 +1,2 @@
+export { renderStatus } from './render.ts';
+export { findStatus } from './status.ts';

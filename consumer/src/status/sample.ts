@@ -1,0 +1,93 @@
+import type { KafkaContext } from '@headway/common/kafka';
+import { TopicReader } from '../kafka/topic-reader.ts';
+import { sizeOf } from '../message-size.ts';
+import type { StreamMessage } from '../stream-message.ts';
+
+/** A reader fetches ahead, and whatever it fetches is paid for. */
+const LITTLE_AHEAD = {
+  'fetch.min.bytes': 1,
+  'fetch.max.bytes': 2 ** 21,
+  'max.partition.fetch.bytes': 2 ** 20,
+  'queued.max.messages.kbytes': 1,
+};
+
+/** The offsets from `from` up to, but not including, `to`. */
+export interface Span {
+  partition: number;
+  from: number;
+  to: number;
+}
+
+export interface Sample extends Span {
+  messages: StreamMessage[];
+  bytes: number;
+}
+
+export function openReader(context: KafkaContext): Promise<TopicReader> {
+  return TopicReader.open({ ...context, config: LITTLE_AHEAD });
+}
+
+/** Reads short spans of a stream. Unlike other readers it does not wait out an outage, since cron is waiting. */
+export class Sampler {
+  constructor(
+    private readonly reader: TopicReader,
+    /** All that each partition holds. */
+    private readonly held: Span[],
+    private readonly context: KafkaContext,
+  ) {}
+
+  /** One span of each partition. One that comes to `maxBytes` is cut short, and its `to` says where. */
+  async read(spans: Span[], maxBytes = Number.POSITIVE_INFINITY): Promise<Sample[]> {
+    const samples = spans.map((span): Sample => ({ ...span, messages: [], bytes: 0 }));
+    const unfinished = new Map(
+      samples.filter(({ from, to }) => from < to).map((each) => [each.partition, each]),
+    );
+    let readingCount = 0;
+    while (unfinished.size > 0) {
+      if (unfinished.size !== readingCount) this.readOnly(unfinished);
+      readingCount = unfinished.size;
+      const messages = await this.nextMessages();
+      if (messages.length === 0) break;
+      for (const message of messages) {
+        const sample = unfinished.get(message.partition);
+        if (!sample) continue;
+        if (message.offset < sample.to) add(message, sample, maxBytes);
+        if (message.offset + 1 >= sample.to) unfinished.delete(message.partition);
+      }
+    }
+    return samples;
+  }
+
+  /** The other partitions wait at their ends, or they would go on being read, and crowd these out. */
+  private readOnly(samples: Map<number, Sample>): void {
+    this.reader.start(
+      this.held.map(({ partition, to }) => {
+        const sample = samples.get(partition);
+        return { partition, offset: sample ? nextOffsetOf(sample) : to };
+      }),
+    );
+  }
+
+  /** None means the end of the stream. */
+  private async nextMessages(): Promise<StreamMessage[]> {
+    const timeoutSec = this.context.settings.KAFKA_TIMEOUT_SEC;
+    const giveUpAtMs = performance.now() + timeoutSec * 1000;
+    while (performance.now() < giveUpAtMs) {
+      this.context.signal.throwIfAborted();
+      const messages = await this.reader.read();
+      if (messages.length > 0 || this.reader.hasReachedEnd) return messages;
+    }
+    throw new Error(`Kafka gave none of the stream's messages in ${timeoutSec} s.`);
+  }
+}
+
+function add(message: StreamMessage, sample: Sample, maxBytes: number): void {
+  sample.messages.push(message);
+  sample.bytes += sizeOf(message);
+  if (sample.bytes >= maxBytes) sample.to = message.offset + 1;
+}
+
+function nextOffsetOf({ messages, from }: Sample): number {
+  const last = messages.at(-1);
+  return last ? last.offset + 1 : from;
+}
