@@ -10,17 +10,8 @@ import { addDoctor } from './commands/doctor.ts';
 import { addEmulator } from './commands/emulator.ts';
 import { addGroups } from './commands/groups.ts';
 import { addProduce } from './commands/produce.ts';
-
-<<<<<<< Updated upstream
-
-import { addRecord } from './commands/record.ts';
-
-=======
-
 import { addPut } from './commands/put.ts';
-
->>>>>>> Stashed changes
-
+import { addRecord } from './commands/record.ts';
 import { addReport } from './commands/report.ts';
 import { addSimulate } from './commands/simulate.ts';
 import { addStatus } from './commands/status.ts';
