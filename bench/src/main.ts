@@ -11,6 +11,7 @@ import { kafkaRate } from './rows/kafka-rate.ts';
 import { latency } from './rows/latency.ts';
 import { messagesReal, messagesSimulated } from './rows/messages.ts';
 import { producerCached, producerFresh, producerScale } from './rows/producer.ts';
+import { put } from './rows/put.ts';
 import { restRate } from './rows/rest-rate.ts';
 import { restart } from './rows/restart.ts';
 import { stalledReaders } from './rows/stalled-readers.ts';
@@ -25,6 +26,7 @@ const ROWS = [
   producerScale,
   messagesSimulated,
   messagesReal,
+  put,
   kafkaRate,
   latency,
   restRate,
