@@ -3,8 +3,8 @@ import { dirname } from 'node:path';
 import { ARCHIVE_NOTE_KEY, type ArchiveNote, writeArchiveNote } from '@headway/common';
 import { fileWriter, ParquetWriter } from 'hyparquet-writer';
 import type { StreamMessage } from '../stream-message.ts';
-import { SCHEMA } from './columns.ts';
 import { Rows } from './rows.ts';
+import { SCHEMA } from './schema.ts';
 
 /** A Parquet file that is still being written, under a name that no reader looks at. */
 export class Draft {
@@ -22,9 +22,7 @@ export class Draft {
 
   /** Moves the rows that are in memory to the file. */
   writeRowGroup(): void {
-    const { rows } = this;
-    if (rows.count === 0) return;
-    this.writer.write({ columnData: rows.columnData(), rowGroupSize: rows.count, pageSize: 0 });
+    this.rows.writeRowGroup(this.writer);
     this.rows = new Rows();
   }
 
