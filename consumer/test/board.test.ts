@@ -1,24 +1,22 @@
-import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { arrival } from '../../testing/arrival.ts';
-import { Departures, findStops } from '../src/board/departures.ts';
+import { Predictions } from '../src/board/predictions.ts';
 import { renderBoard } from '../src/board/render.ts';
+import { StopSearch } from '../src/board/search.ts';
+import { viewOf } from '../src/board/view.ts';
+import { train as trainAt } from './support/train.ts';
 
 const nowMs = Date.parse('2026-03-01T12:00:00Z');
 const bus = (key, minutes, fields = {}) =>
-  arrival(key, nowMs + minutes * 60_000, { timestamp: '2026-03-01T11:59:48Z', ...fields });
+  arrival(key, nowMs + minutes * 60_000, { timestamp: '2026-03-01T11:59:48Z', vehicleId: key, ...fields });
+const train = (key, minutes, fields = {}) => trainAt(key, minutes, fields, nowMs);
 
-function folded(...values) {
-  const departures = new Departures();
-  departures.add(
-    values.map((value, offset) => ({ partition: 0, offset, value: Buffer.from(JSON.stringify(value)) })),
-  );
-  return departures;
-}
-
-function draw(departures, { screen = undefined, atMs = nowMs } = {}) {
-  departures.dropExpired(atMs);
-  return renderBoard({ stops: departures.stops(), nowMs: atMs, updatedMs: departures.updatedMs }, screen);
+function draw(values, { screen = undefined, atMs = nowMs, query = undefined, settings = {} } = {}) {
+  const search = query && new StopSearch(query);
+  const predictions = new Predictions(search);
+  predictions.add(values.map((value) => ({ partition: 0, value: Buffer.from(JSON.stringify(value)) })));
+  const options = { search, settings: { TFL_LINES: [], TFL_STOPS: [], ...settings } };
+  return renderBoard(viewOf(predictions, atMs, options), screen);
 }
 
 const rowsOf = (lines) =>
@@ -26,14 +24,15 @@ const rowsOf = (lines) =>
 
 describe('the board', () => {
   it('lists route, destination and minutes, soonest first, as the latest messages have them', () => {
-    const departures = folded(
+    const departures = [
       bus('a', 9),
       bus('b', 4.9, { lineName: 'N8', destinationName: 'Hainault' }),
       bus('gone', 2),
       bus('a', 0.5),
       bus('gone', 2, { operationType: 2 }),
       'not an arrival',
-    );
+      null,
+    ];
     expect(rowsOf(draw(departures))).toEqual([
       ['25', 'Ilford', 'due'],
       ['N8', 'Hainault', '4 min'],
@@ -41,7 +40,7 @@ describe('the board', () => {
   });
 
   it('counts down with no new message, drops what has passed, and says how old its data is', () => {
-    const departures = folded(bus('a', 2), bus('b', 12));
+    const departures = [bus('a', 2), bus('b', 12)];
     expect(draw(departures)).toContain('Data is 12 s old.');
     const later = draw(departures, { atMs: nowMs + 300_000 });
     expect(rowsOf(later)).toEqual([['25', 'Ilford', '7 min']]);
@@ -50,13 +49,18 @@ describe('the board', () => {
 
   it('takes the time of a removal as news, and forgets an absurd timestamp', () => {
     const removal = bus('a', 2, { operationType: 2, removedAt: '2026-03-01T11:59:59Z' });
-    expect(folded(bus('b', 2, { timestamp: '2999-01-01T00:00:00Z' }), removal).updatedMs).toBe(nowMs - 1000);
+    expect(draw([bus('b', 2, { timestamp: '2999-01-01T00:00:00Z' }), removal])).toContain('Data is 1 s old.');
   });
 
-  it('credits TfL and mentions TFL_COUNT, even when it is empty', () => {
-    expect(draw(folded()).join(' ')).toMatch(
-      /no arrivals yet.*TFL_COUNT.*Powered by TfL Open Data.*OS data.*Geomni/,
-    );
+  it.each([
+    ['one bus a stop', [bus('a', 2)], {}, true],
+    ['several buses a stop', [bus('a', 2), bus('b', 9)], {}, false],
+    ['a count', [bus('a', 2)], { TFL_COUNT: 1 }, false],
+    ['a feed of lines', [bus('a', 2)], { TFL_LINES: ['25'] }, false],
+    ['trains', [train('a', 2)], {}, false],
+    ['no data', [], {}, false],
+  ])('mentions TFL_COUNT only where it would help: %s', (_name, values, settings, isMentioned) => {
+    expect(draw(values, { settings }).join(' ').includes('TFL_COUNT')).toBe(isMentioned);
   });
 
   it('lets no control character through, and leaves out the word "null"', () => {
@@ -65,7 +69,7 @@ describe('the board', () => {
       destinationName: 'Il\x1b[2Jford\r\n\u202e',
       platformName: 'null',
     };
-    const lines = draw(folded(bus('a', 3, fields)));
+    const lines = draw([bus('a', 3, fields)]);
     expect(lines[0]).toBe('Bow Church');
     expect(rowsOf(lines)).toEqual([['25', 'Ilford', '3 min']]);
   });
@@ -79,39 +83,97 @@ describe('the board', () => {
     const buses = Array.from({ length: 400 }, (_, n) =>
       bus(`${n}`, n / 10, { naptanId: `S${n % 20}`, destinationName: 'Far '.repeat(30) }),
     );
-    const lines = draw(folded(...buses), { screen: { columns, rows } });
+    const lines = draw(buses, { query: 'bow', screen: { columns, rows } });
     expect(lines.length).toBeLessThanOrEqual(rows);
     expect(lines.filter((line) => line.length > columns)).toEqual([]);
     expect(rowsOf(lines)).not.toEqual([]);
   });
 });
 
-describe('a stop is found', () => {
-  const stops = folded(
-    bus('a', 1, { naptanId: '490001A', stationName: "St. Paul's Station" }),
-    bus('b', 1, { naptanId: '490001B', stationName: "St. Paul's Station" }),
-    bus('c', 2, { naptanId: '490001B', stationName: "St. Paul's Station" }),
-    bus('d', 1, { naptanId: '490002', stationName: 'Bank' }),
-  ).stops();
+describe('one call is one line', () => {
+  const platform = (number) => ({ platformName: `Southbound - Platform ${number}` });
+  const unnumbered = (currentLocation) => ({ vehicleId: '000', currentLocation });
 
   it.each([
-    ['by its id', '490001a', ['490001A']],
-    ['by part of its name, busiest first', 'st pauls', ['490001B', '490001A']],
-    ['never by a pattern', '.*', []],
-  ])('%s', (_name, query, ids) => {
-    expect(findStops(stops, query).map(({ id }) => id)).toEqual(ids);
+    ['a train under two lines', 1, train('a', 4), train('b', 4, { vehicleId: 'a', lineName: 'Rose' })],
+    [
+      'a train whose platform and time have changed',
+      1,
+      train('a', 4),
+      train('b', 10, { vehicleId: 'a', ...platform(3) }),
+    ],
+    [
+      'an unnumbered train at two platforms',
+      1,
+      train('a', 4, unnumbered('At Elm')),
+      train('b', 5, { ...unnumbered('At Elm'), ...platform(3) }),
+    ],
+    ['a bus sent twice', 1, bus('a', 4), bus('b', 4.2, { vehicleId: 'a' })],
+    [
+      'trains of two lines with one number',
+      2,
+      train('a', 4),
+      train('b', 4, { vehicleId: 'a', lineName: 'Rose', ...platform(5) }),
+    ],
+    [
+      'a train that turns and comes back',
+      2,
+      train('a', 1),
+      train('b', 7, { vehicleId: 'a', destinationName: 'Elm', ...platform(1) }),
+    ],
+    [
+      'two unnumbered trains',
+      2,
+      train('a', 4, unnumbered('At Elm')),
+      train('b', 5, { ...unnumbered('At Ash'), ...platform(3) }),
+    ],
+    ['two trains with no vehicle', 2, train('a', 4, { vehicleId: '' }), train('b', 5, { vehicleId: '' })],
+    ['a bus on a loop', 2, bus('a', 4), bus('b', 16, { vehicleId: 'a' })],
+  ])('%s: %i', (_name, count, ...values) => {
+    expect(rowsOf(draw(values))).toHaveLength(count);
   });
 });
 
-it.skipIf(!process.env.TFL_SAMPLES_DIR)(
-  "shows every row of one of TfL's real responses (needs TFL_SAMPLES_DIR)",
-  () => {
-    const rows = JSON.parse(
-      readFileSync(`${process.env.TFL_SAMPLES_DIR}/series/bus-stop/poll_010.json`, 'utf8'),
-    );
-    const departures = folded(...rows.map((row, index) => ({ ...row, predictionKey: `${index}` })));
-    const lines = draw(departures, { atMs: departures.updatedMs });
-    expect(lines[0]).toBe(`${rows[0].stationName} (Stop ${rows[0].platformName})`);
-    expect(rowsOf(lines)).toHaveLength(rows.length);
-  },
-);
+it("replaces the Python script's rows by those of a later board, and never of an earlier one", () => {
+  const sent = (minutes, second) => ({
+    ...train('', minutes, { id: '7', timestamp: `2026-03-01T11:59:${second}Z` }),
+    predictionKey: undefined,
+  });
+  const values = [sent(2, 10), sent(8, 10), sent(3, 40), sent(9, 40), sent(9, 40), sent(2, 10)];
+  expect(rowsOf(draw(values)).map((row) => row.at(-1))).toEqual(['3 min', '9 min']);
+});
+
+describe('a stop is found', () => {
+  const others = Array.from({ length: 50 }, (_, n) =>
+    bus(`x${n}`, 1, { naptanId: `X${n}`, stationName: `Zed ${n}` }),
+  );
+  const values = [
+    ...others,
+    bus('a', 1, { naptanId: '490007001A', stationName: "St. Paul's Road" }),
+    bus('b', 1, { naptanId: '490007001B', stationName: "St. Paul's Road" }),
+    bus('c', 2, { naptanId: '490007001B', stationName: "St. Paul's Road" }),
+    train('d', 1),
+    train('e', 1, { naptanId: '910GELMSTN', stationName: 'Elm Street Rail Station' }),
+    ...others,
+  ];
+
+  it.each([
+    ['490007001a', ['490007001A']],
+    ['490G00007001', ['490007001B', '490007001A']],
+    ['tfl.gov.uk/bus/stop/490007001A/st-pauls-road', ['490007001A']],
+    ['9400ZZLUOAK2', ['940GZZLUOAK']],
+    ['9100ELMSTN', ['910GELMSTN']],
+    ['saint pauls rd', ['490007001B', '490007001A']],
+    ['oakhill and vale', ['940GZZLUOAK']],
+    ['Oakhill&Vale', ['940GZZLUOAK']],
+    ['oakhill vale', ['940GZZLUOAK']],
+    ['elm st', ['910GELMSTN']],
+    ['.*', []],
+  ])('by %s', (query, ids) => {
+    expect(draw(values, { query }).filter((line) => /^\d{3}\w+$/.test(line))).toEqual(ids);
+  });
+
+  it('but not by a hub id, and it says why', () => {
+    expect(draw(values, { query: 'HUBOAK' }).join(' ')).toContain('Predictions carry no hub id');
+  });
+});

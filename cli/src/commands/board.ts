@@ -25,12 +25,13 @@ export function addBoard(program: Command): void {
         logger,
         signal: stopSignal(),
         query: words.join(' ') || undefined,
+        isLive: process.stdout.isTTY,
       });
 
       if (process.stdout.isTTY) return showLive(views, process.stdout);
       for await (const view of views) {
         console.log(renderBoard(view).join('\n'));
-        if (view.query !== undefined && view.stops.length === 0) process.exitCode = 1;
+        if (view.miss) process.exitCode = 1;
         break;
       }
     });

@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Venue } from '@headway/consumer/verify';
+import type { Target } from '@headway/consumer/verify';
 import { type Command, Option } from 'commander';
 import { stopSignal } from '../stop-signal.ts';
 
@@ -35,23 +35,28 @@ export function addVerify(program: Command): void {
 
 async function runVerify(_flags: unknown, command: Command): Promise<void> {
   const { dotenv, via, topic, streamId, scenario, json } = command.optsWithGlobals();
-  const { createLogger, loadKafkaClient, loadVariables, parseSettings, terminalJson } = await import(
-    '@headway/common'
-  );
+  const { createLogger, loadKafkaClient, loadVariables, parseSettings, SettingsError, terminalJson } =
+    await import('@headway/common');
   const { givenStream, reportTable, verify } = await import('@headway/consumer/verify');
 
   const isEmbedded = topic === undefined && streamId === undefined;
+  if (isEmbedded && dotenv !== undefined) {
+    throw new SettingsError([
+      '--dotenv would be ignored, because no stream is named. Add --topic or --stream-id to test a scratch ' +
+        "stream with those settings, or leave --dotenv out to test verify's own emulator",
+    ]);
+  }
   const variables = isEmbedded ? { LOG_LEVEL: process.env.LOG_LEVEL } : loadVariables(dotenv);
   const context = { logger: createLogger(parseSettings(variables).LOG_LEVEL), signal: stopSignal() };
-  const target = isEmbedded
-    ? { venue: startOwnEmulator, vias: via ? [via] : ['kafka', 'rest'] }
+  const where = isEmbedded
+    ? { target: startOwnEmulator, vias: via ? [via] : ['kafka', 'rest'] }
     : await givenStream({ topic, streamId, via }, variables, context);
   // Says once that the client is missing, where each scenario would say it again.
-  if (target.vias.includes('kafka')) await loadKafkaClient();
+  if (where.vias.includes('kafka')) await loadKafkaClient();
 
   const report = await verify({
     ...context,
-    ...target,
+    ...where,
     only: scenario,
     command: [String(process.argv[1]), MEMBER_COMMAND],
   });
@@ -59,10 +64,14 @@ async function runVerify(_flags: unknown, command: Command): Promise<void> {
   process.exitCode = report.ok ? 0 : 1;
 }
 
-async function startOwnEmulator(): Promise<Venue> {
+async function startOwnEmulator(): Promise<Target> {
   const { startEmulator } = await import('@headway/emulator');
   const dataDir = await mkdtemp(join(tmpdir(), 'headway-verify-'));
-  let emulator = await startEmulator({ dataDir, streams: ['verify/scratch:3'] });
+  const removeFolder = () => rm(dataDir, { recursive: true, force: true });
+  let emulator = await startEmulator({ dataDir, streams: ['verify/scratch:3'] }).catch(async (error) => {
+    await removeFolder();
+    throw error;
+  });
   return {
     variables: emulator.env('verify'),
     isUnsigned: true,
@@ -71,9 +80,6 @@ async function startOwnEmulator(): Promise<Venue> {
       await emulator.close();
       emulator = await startEmulator({ dataDir, port, kafkaPort });
     },
-    async close() {
-      await emulator.close();
-      await rm(dataDir, { recursive: true, force: true });
-    },
+    close: () => emulator.close().finally(removeFolder),
   };
 }

@@ -11,7 +11,116 @@ import { startProxy } from './support/proxy.ts';
 /** Far more than a pipe holds. */
 const BULK = numbered(3000).map((text) => text.padEnd(500, '.'));
 
+const HOUR_MS = 3_600_000;
+
+/** Does something that the command learns of only afterwards. */
+async function whileStopped(run, emulator, work) {
+  // A fetch that was already waiting would bring the news early.
+  const refusal = emulator.faults.add({ kind: 'error', operation: 'get' });
+  await eventually(() => expect(refusal.timesFired).toBeGreaterThan(0));
+  run.child.kill('SIGSTOP');
+  await work();
+  emulator.faults.clear();
+  run.child.kill('SIGCONT');
+}
+
 describe.concurrent.each(['kafka', 'rest'])('headway consume --via %s', (via) => {
+  test('without a group, reads every partition from the start each time, and makes no group', async ({
+    headway,
+    onTestFinished,
+  }) => {
+    const { emulator, env, put } = await startStream({ onTestFinished }, { partitions: 3 });
+    await put(numbered(12));
+    await headway(['consume', '--via', via, '--max=3'], env).ended;
+    const { stdout, ...rest } = await headway(['consume', '--via', via, '--until-idle'], env).ended;
+    expect(rest).toEqual({ status: 0, stderr: '' });
+    expect(linesOf(stdout).sort()).toEqual(numbered(12).sort());
+    expect(emulator.streams.groups('tfl-arrivals')).toEqual([]);
+  });
+
+  test('starts from an offset, a time or the end, and refuses an offset past the end', async ({
+    headway,
+    onTestFinished,
+  }) => {
+    const { emulator, env, put } = await startStream({ onTestFinished });
+    await put(numbered(3));
+    await emulator.clock.advance(HOUR_MS);
+    await put(numbered(2, 3));
+    const between = new Date(emulator.clock.now() - HOUR_MS / 2).toISOString();
+    const from = (...flags) =>
+      headway(['consume', '--via', via, '--until-idle', '--from', ...flags], env).ended;
+
+    expect(linesOf((await from('2')).stdout)).toEqual(numbered(3, 2));
+    expect(linesOf((await from(between, '--group=g')).stdout)).toEqual(numbered(2, 3));
+    expect(await from('end')).toMatchObject({ status: 0, stdout: '' });
+    expect(await from('6')).toMatchObject({ status: 1, stderr: expect.stringContaining('past the end') });
+  });
+
+  test('prints all of a message as JSON, and loses no byte in either format', async ({
+    headway,
+    onTestFinished,
+  }) => {
+    const { emulator, env } = await startStream({ onTestFinished });
+    const binary = Buffer.from([0xff, 0x00, 0xc3]);
+    const headers = [
+      { key: 'h', value: 'one' },
+      { key: 'h', value: binary },
+    ];
+    await emulator.streams.put('tfl-arrivals', [
+      { key: 'k', value: 'café', headers },
+      { key: binary, value: binary },
+    ]);
+    const [{ timestamp }] = await emulator.streams.read('tfl-arrivals');
+    const read = async (format) =>
+      linesOf((await headway(['consume', '--via', via, '--max=2', '--format', format], env).ended).stdout);
+
+    const shown =
+      via === 'kafka'
+        ? [
+            { key: 'h', value: 'one' },
+            { key: 'h', valueBase64: '/wDD' },
+          ]
+        : [];
+    expect((await read('json')).map((line) => JSON.parse(line))).toEqual([
+      { partition: 0, offset: 0, timestamp, key: 'k', headers: shown, value: 'café' },
+      { partition: 0, offset: 1, timestamp, keyBase64: '/wDD', headers: [], valueBase64: '/wDD' },
+    ]);
+    expect(await read('value')).toEqual(['café', '{"valueBase64":"/wDD"}']);
+  });
+
+  test('exits 1 when retention overtakes it, having read what is left', async ({
+    headway,
+    onTestFinished,
+  }) => {
+    const { emulator, env, put } = await startStream({ onTestFinished });
+    await put(numbered(2));
+    const run = headway(['consume', '--via', via, '--max=4'], env);
+    await run.printed(/message 1/);
+    await whileStopped(run, emulator, async () => {
+      await put(numbered(5, 2));
+      await emulator.clock.advance(25 * HOUR_MS);
+      await put(numbered(2, 7));
+    });
+    const { status, stdout, stderr } = await run.ended;
+    expect(linesOf(stdout)).toEqual([...numbered(2), ...numbered(2, 7)]);
+    expect({ status, stderr }).toEqual({
+      status: 1,
+      stderr: expect.stringContaining('Fell behind retention'),
+    });
+  });
+
+  test('ends quietly on a closed pipe, and commits nothing further', async ({ headway, onTestFinished }) => {
+    const stream = await startStream({ onTestFinished });
+    await stream.put(numbered(3));
+    const run = headway(['consume', '--group=g', '--via', via], stream.env);
+    await eventually(async () => expect(await stream.committedCount('g')).toBe(3));
+    run.child.stdout.destroy();
+    await stream.put(BULK);
+
+    expect(await run.ended).toMatchObject({ status: 0, stderr: '' });
+    expect(await stream.committedCount('g')).toBe(3);
+  });
+
   test('does not commit a line of which the disk took only a part', async ({ folder, onTestFinished }) => {
     const stream = await startStream({ onTestFinished });
     await stream.put(BULK.slice(0, 50));
@@ -46,6 +155,81 @@ describe.concurrent.each(['kafka', 'rest'])('headway consume --via %s', (via) =>
     const { status, stdout } = await run.stop('SIGTERM');
     expect(status).toBe(0);
     expect(linesOf(stdout)).toEqual(BULK.slice(0, await stream.committedCount('g')));
+  });
+});
+
+describe.concurrent('over Kafka', () => {
+  test.for([
+    [1, []],
+    [3, []],
+    [1, ['--group=g']],
+  ])(
+    'it stops and says why when the stream is made again with %i partitions, given %j',
+    async ([partitions, flags], { headway, onTestFinished }) => {
+      const { emulator, env, put } = await startStream({ onTestFinished });
+      await put(numbered(5));
+      const run = headway(['consume', ...flags], env);
+      await run.printed(/message 4/);
+      await whileStopped(run, emulator, async () => {
+        await emulator.streams.delete('tfl-arrivals');
+        await emulator.streams.create(`pool/tfl-arrivals:${partitions}`);
+        await emulator.streams.put('tfl-arrivals', numbered(12, 100));
+      });
+      const { status, stdout, stderr } = await run.ended;
+      expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringContaining('made again') });
+      expect(linesOf(stdout)).toEqual(numbered(5));
+      expect(linesOf((await headway(['consume', '--until-idle', ...flags], env).ended).stdout)).toHaveLength(
+        12,
+      );
+    },
+  );
+
+  test('`| head` takes nothing from the next run of a group', async ({ headway, onTestFinished }) => {
+    const stream = await startStream({ onTestFinished });
+    await stream.put(BULK);
+    const run = headway(['consume', '--group=g'], stream.env);
+    run.child.stdout.once('data', () => run.child.stdout.destroy());
+    expect(await run.ended).toMatchObject({ status: 0, stderr: '' });
+    expect(await stream.committedCount('g')).toBe(0);
+  });
+
+  test('a group keeps the start that --from gave it, and later ignores --from', async ({
+    headway,
+    onTestFinished,
+  }) => {
+    const { emulator, env } = await startStream({ onTestFinished });
+    await emulator.streams.create('pool/other:2');
+    const read = async () =>
+      linesOf(
+        (await headway(['consume', '--topic=other', '--group=g', '--from=end', '--until-idle'], env).ended)
+          .stdout,
+      );
+    await emulator.streams.put('other', numbered(4));
+    expect(await read()).toEqual([]);
+    await emulator.streams.put('other', numbered(4, 4));
+    expect((await read()).sort()).toEqual(numbered(4, 4));
+  });
+
+  test('a fetch asks for at most 1 MiB of a partition in a stream pool', async ({
+    headway,
+    onTestFinished,
+  }) => {
+    const { emulator, env } = await startStream({ onTestFinished });
+    for (let n = 0; n < 4; n++) await emulator.streams.put('tfl-arrivals', ['.'.repeat(600_000)]);
+    const fetches = emulator.faults.add({ kind: 'latency', operation: 'get', delayMs: 1 });
+    expect((await headway(['consume', '--max=4'], env).ended).status).toBe(0);
+    expect(fetches.timesFired).toBeGreaterThanOrEqual(4);
+  });
+});
+
+test.concurrent.for([
+  ['--from=yesterday', 'Give start, end, an offset'],
+  ['--from=2026-02-30', 'Give start, end, an offset'],
+  ['--topic=t --via=rest', 'set OCI_STREAM_ID'],
+])('consume refuses %s', async ([flags, advice], { headway }) => {
+  expect(await headway(['consume', ...flags.split(' ')]).ended).toMatchObject({
+    status: 78,
+    stderr: expect.stringContaining(advice),
   });
 });
 

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { eventually, test } from '../../../testing/headway.ts';
 import { startStream } from '../../../testing/stream.ts';
+import { startProxy } from './support/proxy.ts';
 import { reportOf, startScratch } from './support/scratch.ts';
 
 function liveProcesses() {
@@ -21,7 +22,7 @@ test('verify passes on an emulator of its own, whatever .env and the OCI config 
   const report = await reportOf(headway(['verify', '--json'], { HOME: folder }));
 
   expect(report.failures).toEqual([]);
-  expect(report).toMatchObject({ status: 0, ok: true });
+  expect(report).toMatchObject({ status: 0, ok: true, target: { kind: 'own-emulator' } });
   expect(report.scenarios.filter(({ via }) => via === 'kafka')).toHaveLength(8);
   expect(report.scenarios.filter(({ via }) => via === 'rest')).toHaveLength(9);
   for (const { counts } of report.scenarios.filter(({ name }) => /crash|stale|rebalance|on-get/.test(name))) {
@@ -63,9 +64,55 @@ describe.concurrent('verify', () => {
     }
   });
 
+  test('leaves no temporary folder after SIGHUP, and says that it tested its own emulator', async ({
+    headway,
+    folder,
+  }) => {
+    const run = headway(['verify', '--via=kafka', '--scenario=crash']);
+    await eventually(() => expect(readdirSync(folder)).toHaveLength(1));
+    expect(await run.stop('SIGHUP')).toMatchObject({
+      status: 1,
+      stdout: expect.stringMatching(/^Tested: verify's own emulator/),
+    });
+    expect(readdirSync(folder)).toEqual([]);
+  });
+
+  test("asks for a stream's name at the admin host, which on OCI is not the messages host", async ({
+    headway,
+    folder,
+    onTestFinished,
+  }) => {
+    const { env, emulator } = await startStream({ onTestFinished });
+    const proxy = await startProxy({ onTestFinished }, emulator.endpoint);
+    // Every name is this machine.
+    writeFileSync(
+      join(folder, 'loopback.cjs'),
+      "const dns = require('dns'), { lookup } = dns; dns.lookup = (_name, ...rest) => lookup('127.0.0.1', ...rest);",
+    );
+    const { stderr } = await headway(['verify', `--stream-id=${env.OCI_STREAM_ID}`], {
+      OCI_STREAMING_ENDPOINT: proxy.url.replace('127.0.0.1', 'cell-1.streaming.region.localhost'),
+      NODE_OPTIONS: '--require ./loopback.cjs',
+    }).ended;
+    expect(stderr).toContain("is the producer's stream");
+    expect(
+      proxy.requests.map(({ headers, url }) => [
+        headers.host.split(':')[0],
+        url.split('?')[0].split('/').at(-1),
+      ]),
+    ).toEqual([
+      ['cell-1.streaming.region.localhost', 'cursors'],
+      ['cell-1.streaming.region.localhost', 'messages'],
+      ['streaming.region.localhost', env.OCI_STREAM_ID],
+    ]);
+  });
+
   test.for([
     [['--topic='], '--topic must name a stream'],
     [['--topic=scratch', '--via=rest'], '--stream-id must name a stream'],
+    [
+      ['--dotenv=prod.env'],
+      'Add --topic or --stream-id to test a scratch stream with those settings, or leave',
+    ],
     [['--scenario=resum'], 'These can: resume, crash'],
   ])('refuses %j', async ([flags, message], { headway }) => {
     expect(await headway(['verify', ...flags]).ended).toMatchObject({
@@ -81,6 +128,7 @@ describe.concurrent('verify', () => {
     const { env, emulator } = await startStream({ onTestFinished }, { profile: 'open' });
     const { status, stdout } = await headway(['verify', '--topic=scrach'], env).ended;
     expect({ status, stdout }).toEqual({ status: 1, stdout: expect.stringContaining('no topic "scrach"') });
+    expect(stdout).toContain(`Tested: topic scrach, over Kafka at ${env.KAFKA_BOOTSTRAP_SERVERS}`);
     expect(emulator.streams.list()).toHaveLength(1);
   });
 });

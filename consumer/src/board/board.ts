@@ -1,8 +1,10 @@
+import { KafkaError } from '@headway/common/kafka';
 import { TopicReader } from '../kafka/topic-reader.ts';
-import type { ReaderContext } from '../reader.ts';
+import { type ReaderContext, StreamReplacedError } from '../reader.ts';
 import { isStop } from '../stopping.ts';
-import { Departures, findStops, type Stop } from './departures.ts';
-import type { BoardView } from './render.ts';
+import { Predictions } from './predictions.ts';
+import { StopSearch } from './search.ts';
+import { type BoardView, viewOf } from './view.ts';
 
 const MINUTE_MS = 60_000;
 /** TfL predicts buses about 30 minutes ahead, so an older message says nothing of the present board. */
@@ -15,60 +17,83 @@ const MAX_STALL_MS = 15_000;
 export interface BoardOptions extends ReaderContext {
   /** A stop's id, or part of its name. Without it, the busiest stop. */
   query?: string;
+  /** Whether a board is on show, which must be cleared if its stream goes. */
+  isLive?: boolean;
 }
 
 /** Gives the board once the stream has been read to its end, then every second until the signal aborts. */
 export async function* watchBoard(options: BoardOptions): AsyncGenerator<BoardView> {
-  const { query, settings, signal } = options;
-  const departures = new Departures();
-  let scan: TopicReader | undefined;
-  try {
-    scan = await TopicReader.open(options);
-    const lookBackMs = settings.TFL_MODE.join() === 'bus' ? BUS_LOOK_BACK_MS : OTHER_LOOK_BACK_MS;
-    const recent = await scan.topic.positionsAt({ timeMs: Date.now() - lookBackMs });
-    const bounds = await scan.topic.bounds();
-    // A partition's newest message is read however old it is, to show the data's age.
-    scan.start(
-      bounds.map(({ partition, low, high }, at) => ({
-        partition,
-        offset: Math.max(low, Math.min(recent[at]?.offset ?? low, high - 1)),
-      })),
-    );
-    let stops: Stop[] = [];
-    let nextViewMs = 0;
-    let readAtMs = performance.now();
-    while (!signal.aborted) {
-      const batch = await scan.read();
-      departures.add(batch);
-      if (batch.length > 0) readAtMs = performance.now();
-      // Once there is a board, its age shows an outage. Before that, nothing would.
-      if (!scan.hasReachedEnd && performance.now() - readAtMs > MAX_STALL_MS) {
-        throw new Error(
-          `Kafka at ${settings.KAFKA_BOOTSTRAP_SERVERS} gave no messages for ${MAX_STALL_MS / 1000} s, ` +
-            `before the end of "${settings.KAFKA_TOPIC}". Try again, or run \`headway doctor\`.`,
-        );
-      }
-      if (!scan.hasReachedEnd || performance.now() < nextViewMs) continue;
-
-      const { updatedMs } = departures;
-      departures.dropExpired(Date.now());
-      stops =
-        query === undefined
-          ? keepOrBusiest(departures.stops(), stops[0])
-          : findStops(departures.stops(), query);
-      // A simulator's clock may run ahead of ours, and ours may be slow.
-      yield { stops, query, updatedMs, nowMs: Math.max(Date.now(), updatedMs ?? 0) };
-      nextViewMs = performance.now() + REDRAW_INTERVAL_MS;
+  const { isLive, signal } = options;
+  for (let wasReplaced = false; ; wasReplaced = true) {
+    try {
+      return yield* watchStream(options);
+    } catch (error) {
+      if (isStop(error, signal)) return;
+      const isYetToReturn =
+        isLive && wasReplaced && error instanceof KafkaError && ['no-topic', 'passing'].includes(error.kind);
+      if (!(error instanceof StreamReplacedError || isYetToReturn)) throw error;
+      if (isLive) yield viewOf(new Predictions(), Date.now(), options);
     }
-  } catch (error) {
-    if (!isStop(error, signal)) throw error;
-  } finally {
-    await scan?.close();
   }
 }
 
-/** A board that jumped to whichever stop is busiest this second could not be read. */
-function keepOrBusiest(stops: Stop[], shown: Stop | undefined): Stop[] {
-  const stop = stops.find(({ id }) => id === shown?.id) ?? stops[0];
-  return stop ? [stop] : [];
+async function* watchStream(options: BoardOptions): AsyncGenerator<BoardView> {
+  const { query, settings, signal } = options;
+  const search = query === undefined ? undefined : new StopSearch(query);
+  const predictions = new Predictions(search);
+  const reader = await TopicReader.open(options);
+  try {
+    await catchUp(reader, predictions, options);
+    for (let view: BoardView | undefined; !signal.aborted; ) {
+      view = viewOf(predictions, Date.now(), { settings, search, shown: view?.stops[0] });
+      yield view;
+      const nextViewMs = performance.now() + REDRAW_INTERVAL_MS;
+      while (performance.now() < nextViewMs && !signal.aborted) predictions.add(await reader.read());
+    }
+  } finally {
+    await reader.close();
+  }
+}
+
+async function catchUp(reader: TopicReader, predictions: Predictions, options: BoardOptions): Promise<void> {
+  const { settings, logger, signal } = options;
+  const messageCount = await startRecently(reader, options);
+  let readCount = 0;
+  let readAtMs = performance.now();
+  let reportedAtMs = readAtMs;
+  while (!reader.hasReachedEnd) {
+    signal.throwIfAborted();
+    const batch = await reader.read();
+    predictions.add(batch);
+    readCount += batch.length;
+    if (batch.length > 0) readAtMs = performance.now();
+    // Once there is a board, its age shows an outage. Before that, nothing would.
+    if (performance.now() - readAtMs > MAX_STALL_MS) {
+      throw new Error(
+        `Kafka at ${settings.KAFKA_BOOTSTRAP_SERVERS} gave no messages for ${MAX_STALL_MS / 1000} s, ` +
+          `before the end of "${settings.KAFKA_TOPIC}". Try again, or run \`headway doctor\`.`,
+      );
+    }
+    if (readCount < messageCount && readAtMs - reportedAtMs > REDRAW_INTERVAL_MS) {
+      logger.info(`Reading the stream: ${Math.floor((100 * readCount) / messageCount)}%`);
+      reportedAtMs = readAtMs;
+      predictions.dropExpired(Date.now());
+    }
+  }
+}
+
+/** Starts at the oldest message that can still matter, and gives how many there are to read. */
+async function startRecently(reader: TopicReader, { settings }: BoardOptions): Promise<number> {
+  // Lines and stops may be of any mode.
+  const isBusFeed =
+    settings.TFL_MODE.join() === 'bus' && settings.TFL_LINES.length + settings.TFL_STOPS.length === 0;
+  const timeMs = Date.now() - (isBusFeed ? BUS_LOOK_BACK_MS : OTHER_LOOK_BACK_MS);
+  const recent = await reader.topic.positionsAt({ timeMs });
+  const starts = (await reader.topic.bounds()).map(({ partition, low, high }, at) => {
+    // A partition's newest message is read however old it is, to show the data's age.
+    const offset = Math.max(low, Math.min(recent[at]?.offset ?? low, high - 1));
+    return { partition, offset, count: high - offset };
+  });
+  reader.start(starts);
+  return starts.reduce((sum, { count }) => sum + count, 0);
 }

@@ -1,3 +1,3 @@
-export { type BoardOptions, watchBoard } from './board.ts';
-export { type BoardView, renderBoard } from './render.ts';
+export { watchBoard } from './board.ts';
+export { renderBoard } from './render.ts';
 export { showLive } from './terminal.ts';

@@ -1,6 +1,7 @@
 import type { WriteStream } from 'node:tty';
 import { styleText } from 'node:util';
-import { type BoardView, renderBoard, type Style } from './render.ts';
+import { renderBoard, type Style } from './render.ts';
+import type { BoardView } from './view.ts';
 
 const HIDE_CURSOR = '\x1b[?25l';
 const SHOW_CURSOR = '\x1b[?25h';

@@ -1,8 +1,8 @@
 import { type Logger, parseSettings, SettingsError, type Variables } from '@headway/common';
 import type { Via } from '../stream-message.ts';
-import type { Venue } from './venue.ts';
+import type { Target } from './target.ts';
 
-export interface Target {
+export interface NamedStream {
   topic?: string;
   streamId?: string;
   via?: Via;
@@ -12,10 +12,10 @@ const USE_SCRATCH = 'verify writes test messages, so give it a scratch stream.';
 
 /** The stream that the user named, on the user's settings, unless it is the one that the producer writes to. */
 export async function givenStream(
-  { topic, streamId, via }: Target,
+  { topic, streamId, via }: NamedStream,
   userVariables: Variables,
   context: { logger: Logger; signal: AbortSignal },
-): Promise<{ venue: Venue; vias: Via[] }> {
+): Promise<{ target: Target; vias: Via[] }> {
   const named = { kafka: topic, rest: streamId };
   const vias = via ? [via] : (['kafka', 'rest'] as const).filter((each) => named[each] !== undefined);
   // A blank name would fall back to the settings, and so to a stream that was not given.
@@ -41,5 +41,5 @@ export async function givenStream(
       ]);
     }
   }
-  return { venue: { variables }, vias };
+  return { target: { variables }, vias };
 }

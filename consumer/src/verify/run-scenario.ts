@@ -4,9 +4,8 @@ import type { Step } from './history.ts';
 import { judge, type Verdict } from './judge/judge.ts';
 import type { MemberCommand } from './members/member.ts';
 import type { Scenario } from './scenarios.ts';
-import { openScratchStream } from './streams/scratch-stream.ts';
+import type { Target } from './target.ts';
 import { Trial } from './trial.ts';
-import type { Venue } from './venue.ts';
 
 /** Several times what the slowest scenario needs. */
 const DEADLINE_MS = 90_000;
@@ -38,12 +37,12 @@ export function reportOn({ scenario, via }: Run, history: Step[], error?: string
   return { name: scenario.name, via, ok, claim: scenario.claim, ...verdict, error };
 }
 
-export async function runScenario(run: Run, venue: Venue, context: RunContext): Promise<ScenarioReport> {
+export async function runScenario(run: Run, target: Target, context: RunContext): Promise<ScenarioReport> {
   const history: Step[] = [];
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), DEADLINE_MS);
   try {
-    await play(run, venue, history, {
+    await play(run, target, history, {
       ...context,
       signal: AbortSignal.any([context.signal, deadline.signal]),
     });
@@ -59,7 +58,7 @@ export async function runScenario(run: Run, venue: Venue, context: RunContext): 
 
 async function play(
   { scenario, via }: Run,
-  venue: Venue,
+  target: Target,
   history: Step[],
   context: RunContext,
 ): Promise<void> {
@@ -69,14 +68,17 @@ async function play(
     logger: context.logger.isLevelEnabled('debug')
       ? context.logger
       : context.logger.child({}, { level: 'silent' }),
-    settings: parseSettings(venue.variables, [via]),
-    isUnsigned: venue.isUnsigned,
+    settings: parseSettings(target.variables, [via]),
+    isUnsigned: target.isUnsigned,
   };
-  const stream = await openScratchStream(via, reading);
+  const stream =
+    via === 'kafka'
+      ? await (await import('./streams/kafka-scratch.ts')).openKafkaScratch(reading)
+      : (await import('./streams/rest-scratch.ts')).openRestScratch(reading);
   const trial = new Trial({
     ...reading,
     via,
-    venue,
+    target,
     stream,
     history,
     groupPrefix: `${context.groupPrefix}-${via}`,

@@ -1,5 +1,7 @@
 import { terminalText } from '@headway/common';
+import { type Cell, terminalTable } from '../terminal-table.ts';
 import type { ScenarioReport } from './run-scenario.ts';
+import type { Tested } from './target.ts';
 import { NOT_RUN, type Report } from './verify.ts';
 
 const HEADINGS = ['SCENARIO', 'VIA', 'RESULT', 'SENT', 'AGAIN', 'COPIES', 'CLAIM'];
@@ -9,13 +11,12 @@ const LEGEND = [
 ];
 
 /** The report for a person: a row for each scenario, then each finding with the steps that led to it. */
-export function reportTable({ ok, scenarios }: Report): string {
-  const rows = [HEADINGS, ...scenarios.map(cells)];
-  const widths = HEADINGS.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
-  const table = rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  '));
+export function reportTable({ ok, target, scenarios }: Report): string {
   const passed = `${scenarios.filter((scenario) => scenario.ok).length} of ${scenarios.length} scenarios passed.`;
   const lines = [
-    ...table,
+    ...describeTarget(target),
+    '',
+    ...terminalTable([HEADINGS, ...scenarios.map(cells)]),
     '',
     ...LEGEND,
     ...scenarios.flatMap(details),
@@ -25,9 +26,21 @@ export function reportTable({ ok, scenarios }: Report): string {
   return lines.map((line) => terminalText(line).trimEnd()).join('\n');
 }
 
-function cells(report: ScenarioReport): string[] {
+function describeTarget(target: Tested): string[] {
+  if (target.kind === 'own-emulator')
+    return [
+      "Tested: verify's own emulator, and not your settings. To test a stream, give --topic or --stream-id.",
+    ];
+  const { kafka, rest } = target;
+  return [
+    ...(kafka ? [`Tested: topic ${kafka.topic}, over Kafka at ${kafka.bootstrapServers}`] : []),
+    ...(rest ? [`Tested: stream ${rest.streamId}, over REST at ${rest.endpoint}`] : []),
+  ];
+}
+
+function cells(report: ScenarioReport): Cell[] {
   const { sends, uncommittedRedeliveries, duplicates } = report.counts;
-  const figures = [sends.acknowledged, uncommittedRedeliveries, duplicates].map(String);
+  const figures = [sends.acknowledged, uncommittedRedeliveries, duplicates];
   return [report.name, report.via, result(report), ...figures, report.claim];
 }
 

@@ -8,7 +8,7 @@ import { judge } from './judge/judge.ts';
 import { acknowledgedIn } from './judge/log-checks.ts';
 import { Member, type MemberCommand } from './members/member.ts';
 import type { ScratchStream } from './streams/scratch-stream.ts';
-import type { Venue } from './venue.ts';
+import type { Target } from './target.ts';
 
 const MESSAGES_PER_WRITE = 24;
 const KEY_COUNT = 12;
@@ -25,7 +25,7 @@ const PATIENCE_MS = 3000;
 
 export interface TrialSetup extends ReaderContext {
   via: Via;
-  venue: Venue;
+  target: Target;
   stream: ScratchStream;
   history: Step[];
   command: MemberCommand;
@@ -75,10 +75,10 @@ export class Trial {
     via = this.setup.via,
     ...traits
   }: JoinOptions = {}): Promise<Member> {
-    const { venue, stream, groupPrefix, logger } = this.setup;
+    const { target, stream, groupPrefix, logger } = this.setup;
     const resetTo = fromStart ? stream.start : undefined;
     const membership = { ...traits, group: `${groupPrefix}-${group}`, timeoutMs: MEMBER_TIMEOUT_MS, resetTo };
-    const { variables, isUnsigned } = venue;
+    const { variables, isUnsigned } = target;
     const logLevel = logger.isLevelEnabled('debug') ? 'debug' : 'silent';
     const order = { via, membership, variables, isUnsigned, logLevel } as const;
     const member = new Member('ABCDEF'.charAt(this.members.length), order, this.setup);
@@ -140,7 +140,7 @@ export class Trial {
   }
 
   async restartBroker(): Promise<void> {
-    await this.setup.venue.restartBroker?.();
+    await this.setup.target.restartBroker?.();
     this.setup.history.push({ type: 'action', text: 'the broker restarted' });
   }
 

@@ -1,6 +1,6 @@
 import type { CommitOutcome } from '../../reader.ts';
 import { type Position, positionKey } from '../../stream-message.ts';
-import type { Sighting } from '../history.ts';
+import type { SeenMessage } from '../history.ts';
 import type { FindingKind } from './anomaly.ts';
 
 type Breach = Position & { kind: FindingKind };
@@ -14,9 +14,9 @@ export class GroupLedger {
   private readonly delivered = new Set<string>();
   /** The values that a member received and then tried to commit. One that it died with is still owed. */
   private readonly consumed = new Set<string>();
-  private readonly members = new Map<string, { inHand: Sighting[]; highest: Map<number, number> }>();
+  private readonly members = new Map<string, { inHand: SeenMessage[]; highest: Map<number, number> }>();
 
-  deliver(name: string, batch: Sighting[]): Breach[] {
+  deliver(name: string, batch: SeenMessage[]): Breach[] {
     const { inHand, highest } = this.member(name);
     const previousInBatch = new Map<number, number>();
     return batch.flatMap((message) => {
@@ -55,7 +55,7 @@ export class GroupLedger {
     });
   }
 
-  drained(owed: Sighting[]): Breach[] {
+  drained(owed: SeenMessage[]): Breach[] {
     return owed
       .filter(({ value }) => !this.consumed.has(value))
       .map(({ partition, offset }) => ({ partition, offset, kind: 'skipped' }));

@@ -1,4 +1,4 @@
-import type { History, Sighting, Step } from '../history.ts';
+import type { History, SeenMessage, Step } from '../history.ts';
 import { type Anomaly, type FindingKind, MEANINGS } from './anomaly.ts';
 import { GroupLedger } from './group-ledger.ts';
 import {
@@ -66,7 +66,7 @@ function checkGroups(history: History, lostValues: Set<string>) {
   return { anomalies, repeatCount: [...everyLedger].reduce((sum, { repeatCount }) => sum + repeatCount, 0) };
 }
 
-function enter(step: Step, ledger: GroupLedger, owed: () => Sighting[]) {
+function enter(step: Step, ledger: GroupLedger, owed: () => SeenMessage[]) {
   if (step.type === 'delivery') return ledger.deliver(step.member, step.messages);
   if (step.type === 'position') return ledger.standsAt(step.positions);
   if (step.type === 'drained') return ledger.drained(owed());

@@ -1,5 +1,5 @@
 import type { Position } from '../../stream-message.ts';
-import { type History, type Step, sightingsOf } from '../history.ts';
+import { type History, messagesSeenIn, type Step } from '../history.ts';
 
 const MAX_STEPS = 14;
 const MAX_RUNS = 12;
@@ -25,7 +25,7 @@ export function listOffsets(offsets: number[]): string {
 }
 
 function describe(step: Step, partition: number): string | undefined {
-  const positions: Position[] = 'positions' in step ? step.positions : sightingsOf(step);
+  const positions: Position[] = 'positions' in step ? step.positions : messagesSeenIn(step);
   const here = positions.filter((position) => position.partition === partition).map(({ offset }) => offset);
   const ifAny = (text: string) => (here.length > 0 ? text : undefined);
   const offsets = listOffsets(here);

@@ -2,7 +2,7 @@ import { createLogger, parseSettings, type Variables } from '@headway/common';
 import { joinGroup } from '../../open-reader.ts';
 import type { GroupReader, Membership } from '../../reader.ts';
 import type { Via } from '../../stream-message.ts';
-import { sighting } from '../history.ts';
+import { asSeen } from '../history.ts';
 
 export interface JoinOrder {
   via: Via;
@@ -15,7 +15,7 @@ export interface JoinOrder {
 
 function ordersFor(reader: GroupReader) {
   return {
-    read: async (limit: number) => (await reader.read(limit)).map(sighting),
+    read: async (limit: number) => (await reader.read(limit)).map(asSeen),
     commit: () => reader.commit(),
     committed: () => reader.committed(),
     standing: () => reader.standing(),

@@ -2,7 +2,7 @@ import { type ChildProcess, fork } from 'node:child_process';
 import type { CommitOutcome, Standing } from '../../reader.ts';
 import { unlessAborted } from '../../stopping.ts';
 import { lastPositions, type Position } from '../../stream-message.ts';
-import type { Sighting, Step } from '../history.ts';
+import type { SeenMessage, Step } from '../history.ts';
 import type { Answer, JoinOrder, Orders } from './member-process.ts';
 
 /** A Node program and its arguments, which must end in a call of `serveAsMember`. */
@@ -35,7 +35,7 @@ export class Member {
 
   /** Gives the size of the batch. */
   async read(limit: number): Promise<number> {
-    const messages = await this.ask<Sighting[]>('read', limit);
+    const messages = await this.ask<SeenMessage[]>('read', limit);
     if (this.order.membership.commitOnGet) this.recordCommit('acknowledged');
     this.lastBatch = lastPositions(messages);
     if (messages.length > 0) this.trial.history.push({ type: 'delivery', ...this.identity, messages });

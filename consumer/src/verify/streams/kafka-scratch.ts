@@ -3,7 +3,7 @@ import { connectProducer } from '@headway/common/kafka';
 import { TopicReader } from '../../kafka/topic-reader.ts';
 import type { ReaderContext } from '../../reader.ts';
 import { unlessAborted } from '../../stopping.ts';
-import { type Send, type Sighting, sighting } from '../history.ts';
+import { asSeen, type SeenMessage, type Send } from '../history.ts';
 import type { Draft, ScratchStream } from './scratch-stream.ts';
 
 /** MESSAGE_TOO_LARGE, TOPIC_AUTHORIZATION_FAILED and INVALID_RECORD. After any other error, a send may have landed. */
@@ -27,11 +27,11 @@ export async function openKafkaScratch(context: ReaderContext): Promise<ScratchS
       start,
       send: (drafts) => unlessAborted(Promise.all(drafts.map(sendOne)), signal),
       async audit() {
-        const messages: Sighting[] = [];
+        const messages: SeenMessage[] = [];
         reader.start(start.positions);
         while (!reader.hasReachedEnd) {
           signal.throwIfAborted();
-          messages.push(...(await reader.read()).map(sighting));
+          messages.push(...(await reader.read()).map(asSeen));
         }
         return messages;
       },

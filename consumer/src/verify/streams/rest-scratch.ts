@@ -4,7 +4,7 @@ import { openRestStream, type RestStream } from '../../rest/client.ts';
 import { getMessages } from '../../rest/get-messages.ts';
 import { RestError, retrying } from '../../rest/retry.ts';
 import { unlessAborted } from '../../stopping.ts';
-import { type Send, type Sighting, sighting } from '../history.ts';
+import { asSeen, type SeenMessage, type Send } from '../history.ts';
 import type { Draft, ScratchStream } from './scratch-stream.ts';
 
 const PAGE_SIZE = 1000;
@@ -39,7 +39,7 @@ export function openRestScratch(context: ReaderContext): ScratchStream {
       }
     },
     async audit(partitions) {
-      const messages: Sighting[] = [];
+      const messages: SeenMessage[] = [];
       for (const partition of partitions) {
         const from = { partition: String(partition), type: AtTime, time: new Date(start.timeMs) };
         for await (const page of pages(stream, from, context)) messages.push(...page);
@@ -83,6 +83,6 @@ async function* pages(
     const { messages, nextCursor } = await retrying(() => getMessages(stream, cursor, PAGE_SIZE), context);
     emptyInARow = messages.length > 0 ? 0 : emptyInARow + 1;
     cursor = nextCursor;
-    yield messages.map(sighting);
+    yield messages.map(asSeen);
   }
 }

@@ -1,6 +1,5 @@
-import type { Bookmark, ReaderContext } from '../../reader.ts';
-import type { Via } from '../../stream-message.ts';
-import type { Send, Sighting } from '../history.ts';
+import type { Bookmark } from '../../reader.ts';
+import type { SeenMessage, Send } from '../history.ts';
 
 export interface Draft {
   key: string;
@@ -14,12 +13,6 @@ export interface ScratchStream {
   /** Sends each message once, and says what became of it. */
   send(drafts: Draft[]): Promise<Send[]>;
   /** All that these partitions hold from `start` on, read outside any group. */
-  audit(partitions: number[]): Promise<Sighting[]>;
+  audit(partitions: number[]): Promise<SeenMessage[]>;
   close(): Promise<void>;
-}
-
-export async function openScratchStream(via: Via, context: ReaderContext): Promise<ScratchStream> {
-  return via === 'kafka'
-    ? (await import('./kafka-scratch.ts')).openKafkaScratch(context)
-    : (await import('./rest-scratch.ts')).openRestScratch(context);
 }

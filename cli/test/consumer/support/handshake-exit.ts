@@ -1,0 +1,37 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect } from 'vitest';
+import { eventually } from '../../../../testing/headway.ts';
+import { numbered, startStream } from '../../../../testing/stream.ts';
+import { startDoor } from './door.ts';
+
+/** A group's consumer whose broker went away while a commit was in flight. */
+export async function cutOffMidCommit({ headway, onTestFinished }) {
+  const door = await startDoor();
+  onTestFinished(door.close);
+  const kafkaExternalAddress = `127.0.0.1:${door.port}`;
+  const options = { kafkaExternalPort: door.innerPort, kafkaExternalAddress };
+  const { emulator, env, put } = await startStream({ onTestFinished }, options);
+  await put(numbered(3));
+  const commits = emulator.faults.add({ kind: 'latency', operation: 'commit', delayMs: 5000, count: 1 });
+  const run = headway(['consume', '--group=g'], { ...env, KAFKA_BOOTSTRAP_SERVERS: kafkaExternalAddress });
+  await eventually(() => expect(commits.timesFired).toBe(1));
+  door.shut();
+  return { run, door };
+}
+
+/**
+ * Stops such a consumer, and lets its TLS handshakes resume `lateMs` after it has given up on the commit, which is
+ * when it is about to exit. Gives its exit status, or the signal that ended it.
+ */
+export async function exitDuringHandshake(context, lateMs) {
+  const { run, door } = await cutOffMidCommit(context);
+  const gaveUp = new Promise((resolve) => {
+    run.child.stderr.on('data', () => run.stderr.includes('last commit') && resolve(undefined));
+  });
+  run.child.kill('SIGTERM');
+  await Promise.race([gaveUp, run.ended]);
+  expect(door.waitingCount()).toBeGreaterThan(0);
+  if (lateMs > 0) await sleep(lateMs);
+  door.open();
+  return (await run.ended).status ?? run.child.signalCode;
+}

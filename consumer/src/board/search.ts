@@ -1,0 +1,91 @@
+import { distance } from 'fastest-levenshtein';
+import type { StopName } from './stops.ts';
+
+const SUGGESTIONS = 3;
+const SPELLINGS = new Map([
+  ['street', 'st'],
+  ['saint', 'st'],
+  ['rd', 'road'],
+  ['stn', 'station'],
+]);
+
+/** Finds stops as people type them: by id, or by part of a name in any case and punctuation. */
+export class StopSearch {
+  private readonly words: string[];
+  private readonly typed: string;
+  private readonly respelled: string;
+
+  constructor(readonly query: string) {
+    this.words = wordsOf(query);
+    this.typed = this.words.join('');
+    this.respelled = respell(this.words);
+  }
+
+  matches(stop: StopName): boolean {
+    return this.matchesId(stop) || this.matchesName(stop);
+  }
+
+  /** The stops with this id, or else those with this in their name. */
+  among<Stop extends StopName>(stops: Stop[]): Stop[] {
+    const byId = stops.filter((stop) => this.matchesId(stop));
+    return byId.length > 0 ? byId : stops.filter((stop) => this.matchesName(stop));
+  }
+
+  /** The names that have a run of words most like the query. */
+  nearest(names: Iterable<string>): string[] {
+    const distanceTo = (name: string) => {
+      const words = wordsOf(name);
+      const runs = words.map((_, at) => words.slice(at, at + this.words.length).join(''));
+      return Math.min(...[words.join(''), ...runs].map((run) => distance(this.typed, run)));
+    };
+    return [...new Set(names)]
+      .map((name) => ({ name, edits: distanceTo(name) }))
+      .sort((a, b) => a.edits - b.edits || a.name.length - b.name.length)
+      .slice(0, SUGGESTIONS)
+      .map(({ name }) => name);
+  }
+
+  /** TfL's hubs and the five digits on a bus stop's sign are in no prediction, so they cannot be looked up. */
+  get isUnusableId(): boolean {
+    return /^(hub[a-z]{3}|\d{5})$/.test(this.typed);
+  }
+
+  /** An id may stand among other words, as in an address copied from TfL's site. */
+  private matchesId({ id }: StopName): boolean {
+    const stopId = wordsOf(id).join('');
+    return stopId !== '' && [this.typed, ...this.words.filter(isLongId)].some((word) => isIdOf(word, stopId));
+  }
+
+  private matchesName({ name }: StopName): boolean {
+    const words = wordsOf(name);
+    return (
+      this.typed !== '' && (words.join('').includes(this.typed) || respell(words).includes(this.respelled))
+    );
+  }
+}
+
+/** Predictions name a station as a whole (940G…, 910G…), but a bus stop by its pole (4900…). */
+function isIdOf(typed: string, stopId: string): boolean {
+  if (typed === stopId) return true;
+  // 9400ZZLUBXN1 is a platform of 940GZZLUBXN, and 4900ZZLUBXN1 an entrance.
+  const station = /^9[1-4]0g(\w+)$/.exec(stopId)?.[1];
+  if (station) return new RegExp(`^(9[1-4]|49)00${station}\\d*$`).test(typed);
+  // 490G00005524 is the group of poles that 490005524F is in.
+  const group = /^490g(\d+)$/.exec(typed)?.[1];
+  return group !== undefined && Number(group) === Number(/^490(\d{6})/.exec(stopId)?.[1]);
+}
+
+function isLongId(word: string): boolean {
+  return /^\d{3}\w{5}/.test(word);
+}
+
+function wordsOf(text: string): string[] {
+  const plain = text.normalize('NFKD').toLowerCase().replaceAll('&', ' and ');
+  return plain.replace(/['’\p{M}]/gu, '').match(/[\p{L}\p{N}]+/gu) ?? [];
+}
+
+/** One spelling for each word, and no "and", which people leave out. */
+function respell(words: string[]): string {
+  const kept = words.length > 1 ? words.filter((word) => word !== 'and') : words;
+  return kept.map((word) => SPELLINGS.get(word) ?? word).join('');
+}
