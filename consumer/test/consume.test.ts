@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createLogger, parseSettings } from '@headway/common';
+import { KafkaAdmin } from '@headway/common/kafka';
 import { describe, expect, it, vi } from 'vitest';
 import { numbered, startStream } from '../../testing/stream.ts';
 import { consume } from '../src/index.ts';
@@ -201,6 +202,17 @@ it.concurrent('keeps trying a Kafka broker that is down, but does not hammer it'
   await reader.stop();
 });
 
+it('reads a partition that is added while it runs, from its start', async (context) => {
+  const stream = await startStream(context, { partitions: 3 });
+  await stream.put(numbered(12));
+  // The emulator, like OCI, cannot add partitions, so two are hidden at first.
+  const firstLook = vi.spyOn(KafkaAdmin.prototype, 'partitions').mockResolvedValueOnce([0]);
+  context.onTestFinished(() => firstLook.mockRestore());
+  const values = await startReader(stream, 'kafka', { group: undefined, untilIdle: true }).ended;
+  expect(firstLook).toHaveBeenCalledOnce();
+  expect(values.sort()).toEqual(numbered(12).sort());
+});
+
 describe.concurrent('consume over REST', () => {
   it('says why the endpoint cannot be reached', async (context) => {
     const { env, emulator } = await startStream(context);
@@ -219,6 +231,18 @@ describe.concurrent('consume over REST', () => {
     await stream.put(numbered(5, 5));
     expect(await reader.ended).toEqual(numbered(10));
     expect(stream.emulator.refusals()).not.toEqual([]);
+  });
+
+  it('without a group, replaces an expired cursor and skips nothing', async (context) => {
+    const stream = await startStream(context);
+    await stream.put(numbered(2));
+    const afterWrite = async (count) => {
+      if (count !== 2) return;
+      await stream.put(numbered(2, 2));
+      await stream.emulator.clock.advance(6 * MINUTE_MS);
+    };
+    const reader = startReader(stream, 'rest', { group: undefined, afterWrite, untilIdle: true });
+    expect(await reader.ended).toEqual(numbered(4));
   });
 
   it('says so when a commit is refused, and gets the batch again', async (context) => {

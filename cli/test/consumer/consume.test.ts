@@ -1,8 +1,9 @@
-import { spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { generateKeyPairSync, verify } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { describe, expect } from 'vitest';
 import { COMMAND, eventually, linesOf, test } from '../../../testing/headway.ts';
 import { numbered, startStream } from '../../../testing/stream.ts';
@@ -70,7 +71,7 @@ describe.concurrent.each(['kafka', 'rest'])('headway consume --via %s', (via) =>
       { key: 'k', value: 'café', headers },
       { key: binary, value: binary },
     ]);
-    const [{ timestamp }] = await emulator.streams.read('tfl-arrivals');
+    const [{ timestamp }] = await emulator.streams.read('tfl-arrivals', { encoding: 'buffer' });
     const read = async (format) =>
       linesOf((await headway(['consume', '--via', via, '--max=2', '--format', format], env).ended).stdout);
 
@@ -184,12 +185,13 @@ describe.concurrent('over Kafka', () => {
     },
   );
 
-  test('`| head` takes nothing from the next run of a group', async ({ headway, onTestFinished }) => {
+  test('`| head` takes nothing from the next run of a group', async ({ folder, onTestFinished }) => {
     const stream = await startStream({ onTestFinished });
     await stream.put(BULK);
-    const run = headway(['consume', '--group=g'], stream.env);
-    run.child.stdout.once('data', () => run.child.stdout.destroy());
-    expect(await run.ended).toMatchObject({ status: 0, stderr: '' });
+    const words = ['-c', '"$@" | head -3', 'sh', process.execPath, COMMAND, 'consume', '--group=g'];
+    const env = { ...stream.env, PATH: process.env.PATH, TFL_BASE_URL: 'http://127.0.0.1:9' };
+    const { stdout, stderr } = await promisify(execFile)('/bin/sh', words, { cwd: folder, env });
+    expect({ lines: linesOf(stdout), stderr }).toEqual({ lines: BULK.slice(0, 3), stderr: '' });
     expect(await stream.committedCount('g')).toBe(0);
   });
 

@@ -55,7 +55,8 @@ export class PartitionReader {
     const { messages, nextCursor } = await this.get(limit).catch(async (error) => {
       if (!isBadRequest(error)) throw error;
       // Oracle does not document what it says of an expired cursor, so any refused one is replaced.
-      if (!(await this.tryStartAt(this.resumeAt))) await this.catchUpWithRetention();
+      const isResumed = !/retention/i.test(error.message) && (await this.tryStartAt(this.resumeAt));
+      if (!isResumed) await this.catchUpWithRetention();
       return this.get(limit);
     });
     const last = messages.at(-1);

@@ -1,4 +1,4 @@
-import { arrival } from '../../../../testing/arrival.ts';
+import { arrival } from '../../../testing/arrival.ts';
 
 /** A tube train at Oakhill, which a board shows as due in so many minutes. */
 export function train(key, minutes, fields = {}, nowMs = Date.now()) {
