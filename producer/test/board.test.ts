@@ -1,11 +1,17 @@
+import { isDeepStrictEqual } from 'node:util';
+import { parseSettings } from '@headway/common';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
-import { parseBoard } from '../src/tfl/board.ts';
-import { Shortcut } from '../src/tfl/shortcut.ts';
-import { bus, START_MS } from './support/records.ts';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { readBoard } from '../src/changes/board.ts';
+import { Cache } from '../src/changes/cache.ts';
+import { feedsOf } from '../src/tfl/feeds.ts';
+import { at, bus, dated, START_MS, withoutClock } from './support/records.ts';
+import { answerOf, Rig } from './support/rig.ts';
 
+const SEED = Number(process.env.SEED ?? 7);
+const settings = parseSettings({ TFL_BASE_URL: 'http://127.0.0.1:9' });
 const good = JSON.stringify(bus('a'));
-const parse = (body) => parseBoard(Buffer.from(body), new Shortcut());
+const read = (body, cache = new Cache(settings)) => readBoard(answerOf(body), feedsOf(settings)[0], cache);
 
 describe('a board', () => {
   test.each([
@@ -16,79 +22,192 @@ describe('a board', () => {
     ['with an object for an id', '{"id":{}}'],
     ['with an id too long for a key', JSON.stringify(bus('b', { id: 'x'.repeat(257) }))],
     ['too large for a message', JSON.stringify(bus('b', { timing: { sent: 'x'.repeat(2e6) } }))],
-    ['nested without end', `{"id":"1","x":${'['.repeat(50_000)}${']'.repeat(50_000)}}`],
-  ])('loses only the row that is %s', (_, bad) => {
-    expect(parse(`[${good},${bad},${good}]`)).toMatchObject({ fetched: 3, skipped: 1, rows: { length: 2 } });
+    ['nested without end', `{"id":"1","x":${'['.repeat(40_000)}${']'.repeat(40_000)}}`],
+  ])('loses only the row that is %s', async (_, bad) => {
+    expect(await read(`[${good},${bad},${good}]`)).toMatchObject({
+      fetched: 3,
+      skipped: 1,
+      parsed: { size: 2 },
+    });
   });
 
-  test('keeps rows whose times are placeholders, and takes its clock from the others', () => {
+  test('keeps rows whose times are placeholders, and takes its clock from the others', async () => {
     const odd = ['0001-01-01T00:00:00', '0001-01-01T00:00:00Z', '', null].map((timestamp) =>
       bus('b', { timestamp, expectedArrival: timestamp }),
     );
-    expect(parse(JSON.stringify([...odd, bus('a')]))).toMatchObject({ skipped: 0, clockMs: START_MS });
+    const board = await read(JSON.stringify([...odd, bus('a')]));
+    expect(board).toMatchObject({ skipped: 0, clock: { clockMs: START_MS } });
   });
 
-  test('is the same with a byte order mark, indents and CRLF', () => {
+  test('is the same with a byte order mark, indents and CRLF', async () => {
     const saved = `\ufeff${JSON.stringify([bus('a')], null, 2).replaceAll('\n', '\r\n')}\r\n`;
-    expect(parse(saved).rows[0].json).toBe(good);
+    expect(await new Rig().pollBody(saved)).toEqual(await new Rig().pollBody(`[${good}]`));
   });
 
   test.each([
     ['', /nothing/],
-    [' <html>', /an HTML page/],
+    [' <html>[]', /an HTML page/],
     ['"Down"', /a JSON string/],
-    ['{"message":"x"}', /a JSON object/],
+    ['{"message":[]}', /a JSON object/],
     [`[${good}`, /not valid JSON/],
     [`[${good},]`, /not valid JSON/],
+    [`[,${good}]`, /not valid JSON/],
+    [`[${good}}]`, /not valid JSON/],
     [`[${good}] and more`, /not valid JSON/],
     [Buffer.from(JSON.stringify([bus('é')]), 'latin1'), /UTF-8/],
+    [Buffer.from(`\ufeff[${good}]`, 'utf16le'), /UTF-8/],
     ['[{"id":"1"}]', /valid timestamp/],
-  ])('is refused with the cause (%#)', (body, cause) => {
-    expect(() => parse(body)).toThrow(cause);
+  ])('is refused with the cause (%#)', async (body, cause) => {
+    await expect(read(body)).rejects.toThrow(cause);
+  });
+
+  test('that is cut off leaves no trace', async () => {
+    const rig = new Rig();
+    await rig.poll(0, [bus('a'), bus('b')]);
+    const whole = JSON.stringify(dated(30, [bus('a', { due: 4000 }), bus('c')]));
+    await expect(rig.pollBody(whole.slice(0, -1), 30)).rejects.toThrow(/not valid JSON/);
+    expect((await rig.pollBody(whole, 30)).map(({ vehicleId }) => vehicleId)).toEqual(['a', 'c']);
+  });
+
+  test.each([0, 2])('with an indent of %i parses only the rows that have changed', async (indent) => {
+    const rig = new Rig();
+    const body = (seconds, due) =>
+      JSON.stringify(dated(seconds, [bus('a'), bus('b'), bus('c', { due })]), null, indent);
+    await rig.pollBody(body(0, 600));
+    const parse = vi.spyOn(JSON, 'parse');
+    onTestFinished(() => parse.mockRestore());
+    await read(body(30, 660), rig.state.cache);
+    expect(parse.mock.results.map(({ value }) => value.vehicleId)).toEqual(['c']);
   });
 });
 
-test('the shortcut never disagrees with the ordinary parser, even on damaged text', () => {
-  const awkward = [
-    '"',
-    '\\',
-    '},{',
-    ',"timestamp":"x"',
-    ']',
-    '\n',
-    'é',
-    '’',
-    '0',
-    '-',
-    ':',
-    ',',
-    '{}',
-    '\u2028',
-  ];
-  const text = fc.array(fc.constantFrom(...awkward), { maxLength: 3 }).map((parts) => parts.join(''));
-  const edit = fc.record({ at: fc.nat(), cut: fc.nat(2), put: text });
-  const outcome = (body, shortcut) => {
-    try {
-      const { rows, ...outline } = parseBoard(Buffer.from(body), shortcut);
-      return {
-        ...outline,
-        rows: rows.map(({ json, summary }) => [JSON.parse(json), summary, /\n/.test(json)]),
-      };
-    } catch (error) {
-      return error.message;
-    }
+const AWKWARD = [
+  '"',
+  '\\',
+  '},{',
+  ',"timestamp":"x"',
+  ']',
+  '[',
+  '\n',
+  'é',
+  '🚌',
+  '\ufffd',
+  '0',
+  ':',
+  ',',
+  '{}',
+  '\u2028',
+];
+const text = fc.array(fc.constantFrom(...AWKWARD), { maxLength: 2 }).map((parts) => parts.join(''));
+
+/** JSON for a value, in a layout that the dice choose. The same dice give the same layout. */
+function write(value, dice) {
+  let throws = 0;
+  const pick = (...choices) => choices[dice[throws++ % dice.length] % choices.length];
+  const space = () => pick('', '', '', '', '', '', ' ', '\r\n\t');
+  const escaped = (json) =>
+    json.replace(/(?<=^")[a-z]/, (letter) => `\\u00${letter.charCodeAt(0).toString(16)}`);
+  const json = (item) => {
+    if (Array.isArray(item)) return `[${item.map(json).join()}]`;
+    if (typeof item !== 'object' || item === null)
+      return (
+        space() +
+        pick(String, String, String, String, String, String, escaped)(JSON.stringify(item)) +
+        space()
+      );
+    const fields = Object.entries(item).map((field) => ({ field, rank: pick(0, 0, 0, 1, 2) }));
+    fields.sort((a, b) => a.rank - b.rank);
+    return `${space()}{${fields.map(({ field }) => field.map(json).join(':')).join()}}${space()}`;
   };
-  const property = fc.property(
-    fc.array(text, { minLength: 1, maxLength: 3 }),
-    edit,
-    (texts, { at, cut, put }) => {
-      const shortcut = new Shortcut();
-      const whole = JSON.stringify(texts.map((towards, index) => bus(`${index}`, { towards })));
-      const isUsual = !texts.some((towards) => towards.includes('},{'));
-      expect(shortcut.read(Buffer.from(whole))?.length).toBe(isUsual ? texts.length : undefined);
-      const damaged = whole.slice(0, at % whole.length) + put + whole.slice((at % whole.length) + cut);
-      expect(outcome(damaged, shortcut)).toEqual(outcome(damaged));
+  return json(value);
+}
+
+test('in any layout, cut at any byte, boards give the same messages as a plain parser would', async () => {
+  const row = fc.record({
+    name: fc.constantFrom('a', 'b', 'c'),
+    towards: fc.oneof(fc.constant('The river'), fc.constant('The river'), text),
+    extra: fc.constantFrom(
+      null,
+      null,
+      null,
+      [1, '}'],
+      { timestamp: 'x', operationType: 1 },
+      { timestamp: 'y', operationType: 1 },
+    ),
+    layout: fc.nat(1),
+  });
+  const board = fc.record({
+    rows: fc.uniqueArray(row, { minLength: 1, selector: ({ name }) => name }),
+    cuts: fc.array(fc.nat(1500), { maxLength: 40, size: 'max' }),
+  });
+  const dice = fc.oneof(fc.constant([0]), fc.array(fc.nat(1000), { minLength: 1, maxLength: 9 }));
+  let recognised = 0;
+
+  const history = fc.array(board, { minLength: 2, maxLength: 6 });
+  const property = fc.asyncProperty(history, fc.tuple(dice, dice), async (boards, layouts) => {
+    const rig = new Rig();
+    const model = new Map();
+    for (const [number, { rows, cuts }] of boards.entries()) {
+      const texts = rows.map(({ name, layout, ...fields }) =>
+        write(dated(30 * number, [bus(name, fields)])[0], layouts[layout]),
+      );
+      const body = Buffer.from(`[${texts}]`);
+      const edges = [0, ...cuts.sort((a, b) => a - b), body.length];
+      recognised += (await read(body, rig.state.cache)).unchanged.size;
+      const sent = await rig.pollBody(
+        edges.slice(1).map((end, index) => body.subarray(edges[index], end)),
+        30 * number,
+      );
+
+      const upserts = [];
+      for (const record of JSON.parse(body)) {
+        const predictionKey = `${record.id}|${record.vehicleId}|STOP|1|outbound|N||1`;
+        const held = model.get(predictionKey);
+        const isSame = held && isDeepStrictEqual(withoutClock(held.message), withoutClock(record));
+        model.set(predictionKey, { number, message: isSame ? held.message : { ...record, predictionKey } });
+        if (!isSame) upserts.push({ ...record, predictionKey });
+      }
+      const removedAt = new Date(at(30 * number)).toISOString();
+      const removals = [...model.values()]
+        .filter((held) => held.number === number - 2 && model.delete(held.message.predictionKey))
+        .map(({ message: { $type, timing, ...kept } }) => ({ ...kept, operationType: 2, removedAt }));
+      expect(sent).toHaveLength(removals.length + upserts.length);
+      expect(sent).toEqual(expect.arrayContaining([...removals, ...upserts]));
+      for (const value of rig.values.slice(rig.values.length - upserts.length))
+        expect(texts.some((json) => value.startsWith(json.trim().slice(0, -1)))).toBe(true);
+    }
+  });
+  await fc.assert(property, { seed: SEED, numRuns: 200 });
+  expect(recognised).toBeGreaterThan(20);
+});
+
+test('a known row with damage anywhere is judged as if it were not known', async () => {
+  const rig = new Rig();
+  const records = [bus('a'), bus('b')];
+  await rig.poll(0, records);
+  const whole = JSON.stringify(dated(30, records));
+  const outcome = (body, cache) =>
+    read(body, cache).then(
+      ({ unchanged, parsed, ...figures }) => ({
+        ...figures,
+        rows: [...[...unchanged.keys()].map(({ row }) => row), ...parsed.values()]
+          .map((row) => row.fingerprint)
+          .sort(),
+      }),
+      ({ message }) => message,
+    );
+  const property = fc.asyncProperty(
+    fc.noBias(fc.nat(whole.length)),
+    fc.nat(2),
+    text,
+    async (place, cut, put) => {
+      const damaged = whole.slice(0, place) + put + whole.slice(place + cut);
+      expect(await outcome(damaged, rig.state.cache)).toEqual(await outcome(damaged));
+      const isJson = await Promise.resolve(damaged)
+        .then(JSON.parse)
+        .then(Array.isArray, () => false);
+      expect(typeof (await outcome(damaged))).toBe(isJson ? 'object' : 'string');
     },
   );
-  fc.assert(property, { seed: Number(process.env.SEED ?? 7), numRuns: 1500 });
+  await fc.assert(property, { seed: SEED, numRuns: 1000 });
 });

@@ -112,18 +112,36 @@ describe('a board that is not fresh', () => {
     expect(rig.outcome.verdict).toBe('fresh');
   });
 
-  test('sets the clock once older boards have advanced for five minutes', async () => {
+  test.each([
+    ['advance, yet stay older', (seconds) => seconds - 9000],
+    ['go backwards', (seconds) => -seconds],
+    ['stand still', () => 0],
+  ])('sets the clock after five minutes of boards that %s', async (_, clockAt) => {
     const rig = await rigWith([a]);
-    for (let seconds = 30; seconds < 330; seconds += 30)
-      expect(await rig.poll(seconds - 9000, [b], seconds)).toEqual([]);
-    expect(brief(await rig.poll(330 - 9000, [b], 330))).toEqual(['+b']);
+    for (let seconds = 30; seconds < 300; seconds += 30)
+      expect(await rig.poll(clockAt(seconds), [b], seconds)).toEqual([]);
+    expect(brief(await rig.poll(clockAt(300), [b], 300))).toEqual(['+b']);
     expect(rig.outcome.verdict).toBe('reset');
   });
 
-  test('never sets the clock while it stands still', async () => {
+  test('stays a repeat for as long as it is the very same board', async () => {
     const rig = await rigWith([a]);
-    for (let seconds = 30; seconds < 1800; seconds += 30)
-      expect(await rig.poll(-30, [b], seconds)).toEqual([]);
+    await rig.poll(0, [a], 3000);
+    expect(rig.outcome.verdict).toBe('repeated');
+  });
+
+  test.each([
+    ['our clock', 0],
+    ['the board before, in a recording from last year', 365 * 86_400],
+  ])('is fresh after one dated a day ahead of %s', async (_, lagSec) => {
+    const rig = new Rig();
+    await rig.poll(0, [a], lagSec);
+    await rig.poll(86_400, [a], lagSec + 30);
+    expect(brief(await rig.poll(60, [a, b], lagSec + 60))).toEqual(['+b']);
+  });
+
+  test('sets the clock at once when our own has been put back', async () => {
+    expect(brief(await (await rigWith([a])).poll(-200, [a, b], -200))).toEqual(['+b']);
   });
 
   test('sets the clock at once when it comes from another URL', async () => {
@@ -227,4 +245,69 @@ describe('a key in doubt', () => {
     }
     expect(rig.state.cache.size).toBeLessThanOrEqual(15);
   });
+});
+
+describe('where rows are dated one by one', () => {
+  const river = (rig, ...rows) => {
+    const records = rows.map(([name, seconds, due = 3600]) => bus(name, { due, timestamp: at(seconds) }));
+    return rig.pollBody(JSON.stringify(records), 60).then(brief);
+  };
+  const steady = [
+    ['a', 0],
+    ['b', 0],
+    ['c', 0],
+  ];
+
+  test.each([
+    ['the latest of all', [...steady, ['d', 40, 4000], ['e', 30]]],
+    ['not the latest', [...steady, ['d', 20, 4000], ['e', 30]]],
+    [
+      'on a board whose median has fallen',
+      [
+        ['a', -9],
+        ['b', -9],
+        ['d', 20, 4000],
+      ],
+    ],
+  ])('a newer row is published when it is %s', async (_, rows) => {
+    const rig = new Rig();
+    await river(rig, ...steady, ['d', 10], ['e', 30]);
+    expect(await river(rig, ...rows)).toEqual(['+d']);
+  });
+
+  test('a row that is older than the last one seen is not, though newer than the last one sent', async () => {
+    const rig = new Rig();
+    for (const seconds of [10, 30]) await river(rig, ...steady, ['d', seconds], ['e', 0]);
+    expect(await river(rig, ...steady, ['d', 20, 4000], ['e', 0])).toEqual([]);
+    expect(await river(rig, ...steady, ['d', 20, 4000], ['e', 40, 4000])).toEqual(['+e']);
+  });
+});
+
+describe('empty boards', () => {
+  test("remove each row as it expires, by the last board's clock plus the time since", async () => {
+    const rig = new Rig();
+    const train = bus('train', { due: 200, timeToLive: at(160) });
+    await rig.poll(0, [bus('a', { due: 100 }), train, bus('timeless', { timeToLive: '' })], 5000);
+    const sent = [];
+    for (const waited of [129, 131, 199, 201, 7201])
+      sent.push(brief(await rig.poll(0, [], 5000 + waited)).join());
+    expect(sent).toEqual(['', '-a', '', '-train', '-timeless']);
+  });
+
+  test('fail while a failed send is unsettled, until its rows have gone', async () => {
+    const rig = new Rig();
+    rig.fateOf = () => 'unknown';
+    await expect(rig.poll(0, [a])).rejects.toThrow('Timed out');
+    rig.fateOf = () => 'acknowledged';
+    await expect(rig.poll(0, [], 30)).rejects.toThrow('still unsent');
+    expect(brief(await rig.poll(0, [], 4000))).toEqual(['-a']);
+  });
+});
+
+test('a second call that comes before the one we hold renumbers it, with its current text', async () => {
+  const rig = await rigWith([bus('a', { due: 900 })]);
+  expect(await rig.poll(30, [bus('a', { due: 900 }), bus('a', { due: 300 })])).toMatchObject([
+    { expectedArrival: at(300), timestamp: at(30) },
+    { expectedArrival: at(900), timestamp: at(30), predictionKey: expect.stringMatching(/2$/) },
+  ]);
 });

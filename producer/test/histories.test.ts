@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { fold, foldMessage, isRemoval } from '@headway/common';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -20,7 +22,7 @@ const record = fc
   .map(({ name, ...fields }) => bus(name, fields));
 
 const poll = fc.record({
-  kind: fc.constantFrom('fresh', 'fresh', 'fresh', 'fresh', 'fresh', 'repeated', 'older', 'empty', 'gap'),
+  kind: fc.constantFrom('fresh', 'fresh', 'fresh', 'fresh', 'fresh', 'repeated', 'older', 'gap'),
   records: fc.array(record, { minLength: 1, maxLength: 9 }),
 });
 
@@ -59,7 +61,7 @@ test('over any history, the fold equals the board, no message is redundant, and 
     for (const { kind, records } of polls) {
       if (previous.length > 0 && kind !== 'fresh' && kind !== 'gap') {
         const seconds = kind === 'older' ? clock - 30 : clock;
-        expect(await rig.poll(seconds, kind === 'empty' ? [] : records, clock)).toEqual([]);
+        expect(await rig.poll(seconds, records, clock)).toEqual([]);
         continue;
       }
       clock += kind === 'gap' ? TTL_SEC + 1 : 30;
@@ -99,7 +101,8 @@ test('after any mix of lost sends, lost replies and crashes, calm boards leave n
     restart: fc.constantFrom(undefined, undefined, { crash: true }, { crash: false }),
   });
   const property = fc.asyncProperty(fc.array(troubled, { minLength: 2, maxLength: 6 }), async (polls) => {
-    const rig = await new Rig({ STATE_DIR }).restart({ fresh: true });
+    rmSync(join(STATE_DIR, 'producer.state'), { force: true });
+    const rig = await new Rig({ STATE_DIR }).restart();
     for (const [index, { records, fates, restart }] of polls.entries()) {
       const dies = fates.includes('crash');
       rig.fateOf = (position) => {
@@ -117,4 +120,71 @@ test('after any mix of lost sends, lost replies and crashes, calm boards leave n
     expect(contentOf(rig.folded)).toEqual(contentOf(live(polls[0].records)));
   });
   await fc.assert(property, { seed: SEED, numRuns: 30 });
+});
+
+test('over several feeds, with wrong clocks and a stream that changes behind our back, the fold follows', async () => {
+  const STATE_DIR = temporaryFolder();
+  const LINES = ['1', '2', '3'];
+  const SURPRISES = {
+    none: () => {},
+    crash: (rig) => rig.restart({ crash: true }),
+    fresh: (rig) => rig.restart({ fresh: true }),
+    'another address': (rig) => rig.restart({ KAFKA_BOOTSTRAP_SERVERS: `${rig.stream.length}.test:9` }),
+    'made again': (rig) =>
+      Object.assign(rig, {
+        topicId: `${rig.topicId}+`,
+        stream: rig.stream.map(() => ({ operationType: 2 })),
+      }).restart(),
+    standby: (rig) => {
+      // More messages than any sends in doubt could account for.
+      const rewritten = rig.folded.map((row) => ({ ...row, towards: 'Elsewhere' }));
+      rig.stream.push(...rewritten, ...Array(100).fill({ operationType: 2 }));
+      return rig.restart();
+    },
+    retention: (rig) => Object.assign(rig, { startOffset: rig.stream.length }).restart(),
+  };
+  const event = fc.record({
+    line: fc.constantFrom(...LINES),
+    records: fc.array(record, { maxLength: 5 }),
+    datedSec: fc.constantFrom(0, 0, 0, 0, -90, 86_400),
+    fates: fc.oneof(
+      fc.constant([]),
+      fc.array(fc.constantFrom('acknowledged', 'lost', 'unknown'), { maxLength: 3 }),
+    ),
+    surprise: fc.oneof(fc.constant('none'), fc.constantFrom(...Object.keys(SURPRISES))),
+  });
+  const history = fc.array(event, { minLength: 3, maxLength: 10, size: 'max' });
+  const property = fc.asyncProperty(
+    history,
+    fc.subarray(LINES, { minLength: 1 }),
+    async (events, keptLines) => {
+      rmSync(join(STATE_DIR, 'producer.state'), { force: true });
+      const rig = await new Rig({ STATE_DIR, TFL_LINES: LINES.join() }).restart();
+      const boards = new Map(LINES.map((line) => [line, [bus('a', { lineId: line, due: 90_000 })]]));
+      let nowSec = 0;
+      for (const { line, records, datedSec, fates, surprise } of events) {
+        nowSec += 10;
+        const rows = records.map((row) => ({ ...row, lineId: line }));
+        if (rows.length > 0) boards.set(line, rows);
+        rig.fateOf = (position) => fates[position] ?? 'acknowledged';
+        const before = rig.stream.length;
+        await rig
+          .at(line)
+          .poll(nowSec + datedSec, rows, nowSec)
+          .catch(({ message }) => expect(message).toMatch(/Timed out|still unsent/));
+        expect(rig.stream.slice(before).filter(({ lineId }) => lineId !== line)).toEqual([]);
+        await SURPRISES[surprise](rig);
+      }
+
+      rig.fateOf = () => 'acknowledged';
+      await rig.restart({ TFL_LINES: keptLines });
+      for (const seconds of [120, 150]) {
+        for (const line of keptLines) await rig.at(line).poll(seconds, boards.get(line));
+      }
+      await rig.pipeline.removeUnfollowed(rig.feed, rig.feeds);
+      await rig.state.close();
+      expect(contentOf(rig.folded)).toEqual(contentOf(live(keptLines.flatMap((line) => boards.get(line)))));
+    },
+  );
+  await fc.assert(property, { seed: SEED, numRuns: 40 });
 });

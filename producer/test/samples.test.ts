@@ -1,43 +1,42 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { Shortcut } from '../src/tfl/shortcut.ts';
+import { readBoard } from '../src/changes/board.ts';
 import { contentOf } from './support/records.ts';
-import { Rig } from './support/rig.ts';
+import { answerOf, Rig } from './support/rig.ts';
 
 const samples = process.env.TFL_SAMPLES_DIR;
 if (!samples) console.warn("Skipped the tests on TfL's real responses: TFL_SAMPLES_DIR is not set.");
 
 const filesIn = (folder) => (samples ? readdirSync(join(samples, folder)).sort() : ['(no samples)']);
-const read = (...path) => readFileSync(join(samples, ...path), 'utf8');
+const read = (...path) => readFileSync(join(samples, ...path));
+const boards = ['boards', 'rail'].flatMap((folder) => filesIn(folder).map((name) => join(folder, name)));
 
 describe.skipIf(!samples)("TfL's real responses", () => {
-  test.each(filesIn('boards'))(
-    '%s: each row is published once, and not again when only clocks move',
+  test.each(boards)(
+    '%s: each row is published as it came, and not again when only clocks move',
     async (name) => {
-      const text = read('boards', name);
-      const records = JSON.parse(text);
+      const saved = read(name);
+      const records = JSON.parse(saved);
       const rig = new Rig();
-      const messages = await rig.pollBody(text);
-      expect(messages.map(({ predictionKey, ...record }) => record)).toEqual(records);
+      const messages = await rig.pollBody(saved);
+      expect(contentOf(messages)).toEqual(contentOf(records));
       expect(rig.folded).toHaveLength(records.length);
+      expect(rig.values.filter((value) => !saved.includes(value.replace(/,"predictionKey".*/, '}')))).toEqual(
+        [],
+      );
 
       const later = (instant) => new Date(Date.parse(instant) + 30_000).toISOString();
-      const moved = records.map((record) => ({
-        ...record,
-        timestamp: later(record.timestamp),
-        timeToStation: record.timeToStation - 30,
-        timing: record.timing && { ...record.timing, sent: later(record.timestamp) },
-      }));
-      expect(await rig.pollBody(JSON.stringify(moved), 30)).toEqual([]);
+      const moved = String(saved)
+        .replace(/(?<="(?:timestamp|sent)": ?")[^"]+/g, later)
+        .replace(/(?<="timeToStation": ?)\d+/g, (seconds) => seconds - 30);
+      // Of the rows that share an id, one is recognised and the others are parsed.
+      const { unchanged } = await readBoard(answerOf(moved), rig.feed, rig.state.cache);
+      expect(unchanged.size).toBe(new Set(records.map(({ id }) => id)).size);
+      expect(await rig.pollBody(moved, 30)).toEqual([]);
       expect(rig.outcome.verdict).toBe('fresh');
     },
   );
-
-  test.each(filesIn('boards'))('%s is in the layout that the shortcut reads', (name) => {
-    const records = JSON.parse(read('boards', name));
-    expect(new Shortcut().read(Buffer.from(JSON.stringify(records)))).toHaveLength(records.length);
-  });
 
   test('the fold follows five polls of one stop, of which the fourth is a repeat', async () => {
     const rig = new Rig();

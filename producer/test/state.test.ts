@@ -59,46 +59,42 @@ describe.each([
   });
 });
 
-describe('the saved state is set aside, with its reason logged,', () => {
-  async function expectSetAside(rig, reason) {
-    expect(brief(await rig.poll(0, [a, b], 10))).toEqual(['+a', '+b']);
-    expect(rig.log.logged(/set aside/)).toMatchObject([
-      { level: 'warn', msg: expect.stringMatching(reason) },
-    ]);
-    expect(existsSync(`${rig.file}.set-aside`)).toBe(true);
+describe('every key is in doubt, and so is sent again or removed,', () => {
+  async function expectDoubt(rig, reason) {
+    expect(brief(await rig.poll(0, [a], 10))).toEqual(['-b', '+a']);
+    expect(rig.log.logged(/in doubt/)).toMatchObject([{ msg: expect.stringMatching(reason) }]);
   }
 
   test.each([
-    ['bootstrap address', { KAFKA_BOOTSTRAP_SERVERS: '127.0.0.1:10' }],
-    ['pool', { KAFKA_USERNAME: 'tenancy/user/ocid1.streampool.oc1..two' }],
-    ['topic', { KAFKA_TOPIC: 'other' }],
-    ['mode', { TFL_MODE: ['tube'] }],
-  ])('for another %s', async (part, changes) => {
-    await expectSetAside(await (await rigWith([a, b])).restart(changes), `another ${part}`);
+    ['another bootstrap address', { KAFKA_BOOTSTRAP_SERVERS: '127.0.0.1:10' }],
+    ['another pool', { KAFKA_USERNAME: 'tenancy/user/ocid1.streampool.oc1..two' }],
+    ['another topic', { KAFKA_TOPIC: 'other' }],
+    ['afresh', { fresh: true }],
+  ])('on starting with %s', async (reason, changes) => {
+    await expectDoubt(await (await rigWith([a, b])).restart(changes), reason);
   });
 
   test.each([
     ['a character has changed', (text) => text.replace('The river', 'The rover')],
-    ['it is cut short', (text) => text.slice(0, text.length / 2)],
-    ['it is empty', () => ''],
-    ['it is something else', () => 'hello\n'],
-  ])('when %s', async (_, damage) => {
+    ['it is cut short', (text) => text.slice(0, text.indexOf('"landed"'))],
+    ['its header is lost', (text) => text.slice(text.indexOf('\n') + 1)],
+  ])('when the file is damaged: %s', async (_, damage) => {
     const rig = await rigWith([a, b]);
     await rig.state.close();
     writeFileSync(rig.file, damage(readFileSync(rig.file, 'utf8')));
-    await expectSetAside(await rig.restart({ crash: true }), /damaged/);
+    await expectDoubt(await rig.restart({ crash: true }), /damaged/);
+    expect(existsSync(`${rig.file}.set-aside`)).toBe(true);
   });
 
-  test('when a later version wrote it', async () => {
-    const rig = await rigWith([a, b]);
-    await rewriteJournal(rig.file, [[`{"version":3}`]]);
-    await expectSetAside(await rig.restart({ crash: true }), /version 3/);
-  });
-
-  test('when the stream ends below the last acknowledged offset', async () => {
+  test.each([
+    [/ends at offset 1/, (rig) => rig.stream.pop()],
+    [/cannot account for/, (rig) => rig.stream.push({})],
+    [/made again/, (rig) => Object.assign(rig, { topicId: 'second' })],
+    [/no longer holds/, (rig) => Object.assign(rig, { startOffset: 1 })],
+  ])('when the stream is not as we left it: %s', async (reason, change) => {
     const rig = await (await rigWith([a, b])).restart();
-    rig.stream.pop();
-    await expectSetAside(rig, /ends at offset 1/);
+    change(rig);
+    await expectDoubt(rig, reason);
   });
 
   test('when the stream is emptied while the producer runs', async () => {
@@ -108,6 +104,36 @@ describe('the saved state is set aside, with its reason logged,', () => {
     await rig.poll(60, [a, b]);
     expect(brief(rig.folded)).toEqual(['+a', '+b']);
   });
+});
+
+test('retention that takes only messages since replaced puts nothing in doubt', async () => {
+  const rig = await rigWith([a]);
+  await rig.poll(30, [{ ...a, towards: 'x' }]);
+  (await rig.restart()).startOffset = 1;
+  expect(await rig.poll(60, [{ ...a, towards: 'x' }])).toEqual([]);
+});
+
+test.each([
+  ['is empty', [], /damaged/],
+  ['is something else', ['"hello"'], /damaged/],
+  ['is from a later version', ['{"version":3}'], /version 3/],
+])('a file that %s is set aside, and the whole board is published', async (_, entries, reason) => {
+  const rig = await rigWith([a, b]);
+  await rewriteJournal(rig.file, [entries]);
+  await rig.restart({ crash: true });
+  expect(brief(await rig.poll(0, [a, b], 10))).toEqual(['+a', '+b']);
+  expect(rig.log.logged(/set aside/)).toMatchObject([{ level: 'warn', msg: expect.stringMatching(reason) }]);
+});
+
+test('a snapshot that cannot be finished leaves the old file, and no draft', async () => {
+  const rig = await rigWith([a]);
+  function* untilFull() {
+    yield ['{}'];
+    throw new Error('ENOSPC');
+  }
+  await expect(rewriteJournal(rig.file, untilFull())).rejects.toThrow('ENOSPC');
+  expect(existsSync(`${rig.file}.new`)).toBe(false);
+  expect(await (await rig.restart({ crash: true })).poll(30, [a])).toEqual([]);
 });
 
 test('another user of the same pool keeps the state', async () => {
@@ -143,11 +169,6 @@ test('snapshots keep the file from growing without end', async () => {
   expect(statSync(rig.file).size).toBeLessThan(20e6);
   await rig.restart({ crash: true });
   expect(await rig.poll(300, board(9))).toEqual([]);
-});
-
-test('a fresh start ignores the state', async () => {
-  const rig = await (await rigWith([a])).restart({ fresh: true });
-  expect(brief(await rig.poll(0, [a]))).toEqual(['+a']);
 });
 
 test('a second producer on the same folder is refused', async () => {

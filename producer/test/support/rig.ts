@@ -58,7 +58,7 @@ export class Rig {
   }
 
   get folded() {
-    return [...fold(this.stream).values()];
+    return [...fold(this.stream.slice(this.startOffset)).values()];
   }
 
   #use(state) {

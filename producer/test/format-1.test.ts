@@ -1,0 +1,48 @@
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { temporaryFolder } from '../../testing/folder.ts';
+import { START_MS } from './support/records.ts';
+import { brief, Rig } from './support/rig.ts';
+
+// Headway 0.1.0 wrote these folders. It had sent eight messages, and the bus `in-grace` had just left the board.
+const FIXTURES = fileURLToPath(new URL('fixtures/format-1', import.meta.url));
+const board = JSON.parse(readFileSync(join(FIXTURES, 'board.json'), 'utf8'));
+
+async function open(name, edit = (text) => text) {
+  const STATE_DIR = temporaryFolder();
+  cpSync(join(FIXTURES, name), STATE_DIR, { recursive: true });
+  const text = readFileSync(join(STATE_DIR, 'producer.state'), 'utf8');
+  writeFileSync(join(STATE_DIR, 'producer.state'), edit(text));
+  const field = (key) =>
+    [...text.matchAll(new RegExp(`"${key}":("[^"]*"|\\d+)`, 'g'))].map(([, json]) => JSON.parse(json)).at(-1);
+  const rig = new Rig({
+    STATE_DIR,
+    KAFKA_BOOTSTRAP_SERVERS: field('bootstrap address'),
+    KAFKA_USERNAME: `tenancy/user/${field('pool')}`,
+    TFL_BASE_URL: new URL(field('url')).origin,
+  });
+  rig.stream = Array(8).fill({});
+  onTestFinished(() => rig.state.lock.close());
+  return { rig: await rig.restart(), soonAfter: (field('polledAtMs') - START_MS) / 1000 + 10 };
+}
+
+describe.each(['stopped', 'killed'])('the state of a producer of format 1 that was %s', (name) => {
+  test('opens, publishes nothing for an unchanged board, and goes on in the new format', async () => {
+    const { rig, soonAfter } = await open(name);
+    expect(await rig.poll(30, board, soonAfter)).toEqual([]);
+    expect(rig.outcome.verdict).toBe('repeated');
+    expect(brief(await rig.poll(60, board, soonAfter + 30))).toEqual(['-in-grace']);
+    await rig.restart();
+    expect(await rig.poll(90, board, soonAfter + 60)).toEqual([]);
+    expect(rig.log.entries.filter(({ level }) => level !== 'info')).toEqual([]);
+  });
+
+  test('keeps its keys, in doubt, when its header is damaged', async () => {
+    const { rig, soonAfter } = await open(name, (text) => text.replace('version', 'vershun'));
+    await rig.poll(60, board.slice(0, 1), soonAfter);
+    await rig.pipeline.removeUnfollowed(rig.feed, rig.feeds);
+    expect(brief(rig.stream.slice(8)).sort()).toEqual(['+a', '-b', '-in-grace', '-loop', '-loop']);
+  });
+});
