@@ -35,15 +35,20 @@ const step = fc.record({
 });
 const storm = fc.array(step, { minLength: 8, maxLength: 8 });
 
-const flappingRows = (states) =>
-  states.flatMap((towards, index) => (towards === 'absent' ? [] : { id: `flapping-${index}`, towards }));
+const flappingRows = (states, lines = []) =>
+  states.flatMap((towards, index) =>
+    towards === 'absent' ? [] : { id: `flapping-${index}`, lineId: lines[index % lines.length], towards },
+  );
 
 describe.concurrent('once things are calm, the stream folds to the board', { timeout: 300_000 }, () => {
   test.for(SEEDS)(
     'after storms of TfL faults, broker faults and kill -9 (seed %i)',
     async (seed, { headway, expect, onTestFinished }) => {
-      const pipeline = await startTroubledPipeline({ headway, onTestFinished }, { seed, partitions: 3 });
+      // An even seed follows each line as a feed of its own.
+      const options = { seed, partitions: 3, byLine: seed % 2 === 0 };
+      const pipeline = await startTroubledPipeline({ headway, onTestFinished }, options);
       const { simulator, emulator } = pipeline;
+      expect(pipeline.lines.length > 1).toBe(options.byLine);
 
       for (const steps of fc.sample(fc.noBias(storm), { seed, numRuns: STORMS })) {
         for (const { flapping, tflFault, brokerFault, kills } of steps) {
@@ -51,7 +56,7 @@ describe.concurrent('once things are calm, the stream folds to the board', { tim
           if (brokerFault) emulator.faults.add(brokerFault);
           simulator.pin();
           simulator.advance();
-          pipeline.show([...simulator.board(), ...flappingRows(flapping)]);
+          pipeline.show([...simulator.board(), ...flappingRows(flapping, pipeline.lines)]);
 
           await pipeline.requested(tflFault ? 2 : 1);
           for (const afterMs of kills ?? []) {

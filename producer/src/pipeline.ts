@@ -43,7 +43,7 @@ export class Pipeline {
     const { settings, state } = this;
     const { cache } = state;
     await this.delivery.connect();
-    cache.nowMs = nowMs;
+    cache.advanceTo(nowMs);
     const last = cache.lastBoards.get(feed.name);
     const isFinished = !cache.unfinished.has(feed.name);
 
@@ -55,7 +55,7 @@ export class Pipeline {
 
     const board = await readBoard(answer, feed, cache);
     const { clock, fetched, skipped } = board;
-    if (!clock) return { verdict: 'empty', fetched, skipped, ...(await this.#expire(feed)) };
+    if (!clock) return { verdict: 'empty', fetched, skipped, ...(await this.#expire(feed, nowMs)) };
 
     const outline: Outline = {
       feed: feed.name,
@@ -89,17 +89,17 @@ export class Pipeline {
   }
 
   /** Removes the rows of feeds that are no longer followed, as part of this feed's poll. */
-  async removeUnfollowed(feed: Feed, followed: Feed[]): Promise<number> {
+  async removeUnfollowed(feed: Feed, followed: Feed[], nowMs: number): Promise<number> {
     if (this.#hasRemovedUnfollowed) return 0;
-    const removals = unfollowedRows(new Set(followed.map(({ name }) => name)), this.state.cache);
+    const removals = unfollowedRows(new Set(followed.map(({ name }) => name)), nowMs, this.state.cache);
     const { removed } = await this.#send(feed, removals);
     this.#hasRemovedUnfollowed = true;
     return removed;
   }
 
-  async #expire(feed: Feed) {
+  async #expire(feed: Feed, nowMs: number) {
     const { cache } = this.state;
-    const removals = expiredRows(feed.name, cache, this.settings);
+    const removals = expiredRows(feed.name, nowMs, cache, this.settings);
     // An empty board settles an unfinished one only once nothing is left of it.
     const settles = !cache.unfinished.has(feed.name) || removals.length === cache.ofFeed(feed.name).length;
     if (settles) return this.#send(feed, removals);

@@ -50,7 +50,7 @@ export async function runProducer(options: ProducerOptions): Promise<{ unconfirm
     const polledAtMs = Date.now();
     const outcome = await pipeline.publish(feed, answer, polledAtMs);
     // Not before every feed has had its chance to adopt them.
-    if (haveOthersBeenTried) outcome.removed += await pipeline.removeUnfollowed(feed, feeds);
+    if (haveOthersBeenTried) outcome.removed += await pipeline.removeUnfollowed(feed, feeds, polledAtMs);
     const figures = watch.polled(feed, { ...outcome, iter, polledAtMs }, performance.now() - startedMs);
     if (!onPoll) return;
     const records = await recordsOf(answer, feed);

@@ -153,7 +153,7 @@ test('in any layout, cut at any byte, boards give the same messages as a plain p
       );
       const body = Buffer.from(`[${texts}]`);
       const edges = [0, ...cuts.sort((a, b) => a - b), body.length];
-      recognised += (await read(body, rig.state.cache)).unchanged.size;
+      recognised += (await read(body, rig.state.cache)).unchanged.records.length;
       const sent = await rig.pollBody(
         edges.slice(1).map((end, index) => body.subarray(edges[index], end)),
         30 * number,
@@ -190,7 +190,7 @@ test('a known row with damage anywhere is judged as if it were not known', async
     read(body, cache).then(
       ({ unchanged, parsed, ...figures }) => ({
         ...figures,
-        rows: [...[...unchanged.keys()].map(({ row }) => row), ...parsed.values()]
+        rows: [...unchanged.records.map(({ row }) => row), ...parsed.values()]
           .map((row) => row.fingerprint)
           .sort(),
       }),

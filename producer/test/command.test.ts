@@ -2,7 +2,8 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { temporaryFolder } from '../../testing/folder.ts';
-import { eventually, headway, simulatorForTest, stackForTest } from './support/stack.ts';
+import { bus } from './support/records.ts';
+import { eventually, headway, serve, simulatorForTest, stackForTest } from './support/stack.ts';
 
 test('a dry run prints each value as a line, and needs neither Kafka nor a state folder', async () => {
   const env = { TFL_BASE_URL: (await simulatorForTest()).url, STATE_DIR: temporaryFolder() };
@@ -55,4 +56,35 @@ test('with --polls, a refused login ends the run at once with status 1', async (
     .ended;
   expect([status, simulator.requestCount]).toEqual([1, 1]);
   expect(stderr).toMatch(/refused the login/);
+});
+
+test('the first line names the broker, the topic and what the environment overrode; a near miss follows', async () => {
+  const { env } = await stackForTest();
+  const dotenv = join(temporaryFolder(), 'settings.env');
+  writeFileSync(dotenv, 'KAFKA_TOPIC=other\nKAFKA_TOPICS=other\n');
+  const { stderr } = await headway(['produce', '--polls', '1', '--dotenv', dotenv], env).ended;
+  const [first, second] = stderr.split('\n');
+  expect(first).toMatch(
+    `tfl-arrivals at ${env.KAFKA_BOOTSTRAP_SERVERS}. The environment overrides the file's KAFKA_TOPIC`,
+  );
+  expect(second).toMatch(/"warn".*KAFKA_TOPICS.*Did you mean KAFKA_TOPIC\?/);
+});
+
+test('a proxy from the settings file carries the calls, unless NO_PROXY names the host', async () => {
+  const asked = [];
+  const proxy = await serve(({ url, headers }, response) => {
+    asked.push([url, headers['proxy-authorization']]);
+    response.end(JSON.stringify([bus('proxied')]));
+  });
+  const simulator = await simulatorForTest();
+  const dotenv = join(temporaryFolder(), 'proxy.env');
+  writeFileSync(dotenv, `http_proxy=${proxy.replace('//', '//me:word@')}`);
+  const run = (variables) =>
+    headway(['produce', '--dry-run', '--polls', '1', '--dotenv', dotenv], {
+      TFL_BASE_URL: simulator.url,
+      ...variables,
+    }).ended;
+  const [proxied, direct] = await Promise.all([run({}), run({ NO_PROXY: 'example.test,127.0.0.1' })]);
+  expect([proxied.stdout.includes('proxied'), direct.status, simulator.requestCount]).toEqual([true, 0, 1]);
+  expect(asked).toEqual([[`${simulator.url}/Mode/bus/Arrivals`, `Basic ${btoa('me:word')}`]]);
 });

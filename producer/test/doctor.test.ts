@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
-import { loadKafkaClient, parseSettings } from '@headway/common';
-import { expect, test, vi } from 'vitest';
+import { parseSettings, Secret } from '@headway/common';
+import { KafkaAdmin, loadKafkaClient } from '@headway/common/kafka';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { runDoctor } from '../src/doctor/doctor.ts';
 import { stackForTest } from './support/stack.ts';
 
@@ -36,6 +37,8 @@ test.each([
   ['settings', { KAFKA_USERNAME: '' }, 78, /KAFKA_USERNAME is not set/],
   ['TfL', { TFL_APP_KEY: 'a-wrong-key' }, 78, /TFL_APP_KEY was refused/],
   ['TfL', { TFL_BASE_URL: 'http://127.0.0.1:9' }, 1, /ECONNREFUSED.*Check TFL_BASE_URL/],
+  ['TfL', { TFL_LINES: '1,nope' }, 78, /TFL_LINES has "nope"/],
+  ['TfL', { TFL_STOPS: 'nope' }, 78, /TFL_STOPS has "NOPE"/],
   ['DNS', { KAFKA_BOOTSTRAP_SERVERS: 'broker.invalid:9092' }, 1, /does not resolve/],
   ['TCP', { KAFKA_BOOTSTRAP_SERVERS: '127.0.0.1:9' }, 1, /Nothing listens/],
   ['TLS', { KAFKA_SSL_CA_LOCATION: '' }, 1, /certificate.*Set KAFKA_SSL_CA_LOCATION/],
@@ -46,7 +49,7 @@ test.each([
 ])('stops at %s for %j, with the cause and the fix', async (step, changes, status, advice) => {
   const { env } = await stackForTest(secured);
   const passed = STEPS.slice(0, STEPS.indexOf(step)).map((name) => `ok ${name}`);
-  const result = await doctor({ ...env, ...changes });
+  const result = await doctor({ ...env, KAFKA_TIMEOUT_SEC: '1', ...changes });
   expect(result).toEqual({ status, marks: [...passed, `FAIL ${step}`], last: expect.stringMatching(advice) });
 });
 
@@ -66,4 +69,28 @@ test('creates no topic, even where the broker would', async () => {
   const { emulator, env } = await stackForTest({ emulator: { profile: 'open' } });
   await doctor({ ...env, KAFKA_TOPIC: 'other' });
   expect(emulator.streams.find('other')).toBeUndefined();
+});
+
+test('passes where the broker will not say where partitions end, and says what that costs', async () => {
+  const { emulator, env } = await stackForTest();
+  emulator.faults.add({ kind: 'error', operation: 'cursor', kafkaErrorCode: 29 });
+  expect(await doctor(env)).toMatchObject({ status: 0, last: expect.stringMatching(/whole board/) });
+});
+
+test.each([
+  ['with', 'acme/user', 'acme/Default/user'],
+  ['without', 'acme/Default/user', 'acme/user'],
+])('tries a refused login once %s the identity domain', async (word, given, working) => {
+  const { env } = await stackForTest(secured);
+  const pool = env.KAFKA_USERNAME.split('/').at(-1);
+  // The emulator takes both forms, so the one that is to be refused loses its password on the way.
+  const connect = KafkaAdmin.connect;
+  const spy = vi.spyOn(KafkaAdmin, 'connect').mockImplementation(({ settings, ...context }) => {
+    const spoilt = settings.KAFKA_USERNAME.startsWith(given) && { KAFKA_PASSWORD: new Secret('wrong') };
+    return connect({ ...context, settings: { ...settings, ...spoilt } });
+  });
+  onTestFinished(() => spy.mockRestore());
+  const { status, last } = await doctor({ ...env, KAFKA_USERNAME: `${given}/${pool}` });
+  expect([status, spy.mock.calls.length]).toEqual([1, 2]);
+  expect(last).toMatch(`${word} the identity domain. Set KAFKA_USERNAME=${working}/${pool}`);
 });

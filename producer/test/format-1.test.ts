@@ -42,7 +42,7 @@ describe.each(['stopped', 'killed'])('the state of a producer of format 1 that w
   test('keeps its keys, in doubt, when its header is damaged', async () => {
     const { rig, soonAfter } = await open(name, (text) => text.replace('version', 'vershun'));
     await rig.poll(60, board.slice(0, 1), soonAfter);
-    await rig.pipeline.removeUnfollowed(rig.feed, rig.feeds);
+    await rig.pipeline.removeUnfollowed(rig.feed, rig.feeds, Date.now());
     expect(brief(rig.stream.slice(8)).sort()).toEqual(['+a', '-b', '-in-grace', '-loop', '-loop']);
   });
 });

@@ -181,7 +181,7 @@ test('over several feeds, with wrong clocks and a stream that changes behind our
       for (const seconds of [120, 150]) {
         for (const line of keptLines) await rig.at(line).poll(seconds, boards.get(line));
       }
-      await rig.pipeline.removeUnfollowed(rig.feed, rig.feeds);
+      await rig.pipeline.removeUnfollowed(rig.feed, rig.feeds, Date.now());
       await rig.state.close();
       expect(contentOf(rig.folded)).toEqual(contentOf(live(keptLines.flatMap((line) => boards.get(line)))));
     },

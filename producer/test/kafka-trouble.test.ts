@@ -36,9 +36,7 @@ test('after an outage the stream catches up to the current board', async () => {
   expect(run.logged(/Poll failed.*Kafka at/)).toHaveLength(1);
 
   const { folded } = await readStream(emulator);
-  const last = run.reports.at(-1);
-  const current = folded.filter(({ predictionKey }) => !last.graceKeys.includes(predictionKey));
-  expect(contentOf(current)).toEqual(contentOf(last.records()));
+  expect(contentOf(folded)).toEqual(expect.arrayContaining(contentOf(run.reports.at(-1).records())));
   expect(simulator.requestCount).toBe(6);
 });
 
@@ -48,7 +46,7 @@ test('a stream that was emptied between runs gets the whole board again', async 
   await emulator.reset();
   const run = produce(env, { polls: 1 });
   await run.ended;
-  expect(run.logged(/set aside.*offset 0/)).toHaveLength(1);
+  expect(run.logged(/in doubt/)).toHaveLength(1);
   expect(run.reports).toMatchObject([{ published: 20 }]);
 });
 

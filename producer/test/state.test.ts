@@ -61,7 +61,7 @@ describe.each([
 
 describe('every key is in doubt, and so is sent again or removed,', () => {
   async function expectDoubt(rig, reason) {
-    expect(brief(await rig.poll(0, [a], 10))).toEqual(['-b', '+a']);
+    expect(brief(await rig.poll(1, [a], 10))).toEqual(['-b', '+a']);
     expect(rig.log.logged(/in doubt/)).toMatchObject([{ msg: expect.stringMatching(reason) }]);
   }
 
@@ -80,7 +80,8 @@ describe('every key is in doubt, and so is sent again or removed,', () => {
     ['its header is lost', (text) => text.slice(text.indexOf('\n') + 1)],
   ])('when the file is damaged: %s', async (_, damage) => {
     const rig = await rigWith([a, b]);
-    await rig.state.close();
+    // The first write after a start is a snapshot.
+    await (await rig.restart()).poll(0.5, [a, b]);
     writeFileSync(rig.file, damage(readFileSync(rig.file, 'utf8')));
     await expectDoubt(await rig.restart({ crash: true }), /damaged/);
     expect(existsSync(`${rig.file}.set-aside`)).toBe(true);

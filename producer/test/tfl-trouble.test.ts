@@ -1,29 +1,24 @@
-import { getEventListeners, once } from 'node:events';
-import { writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import { join } from 'node:path';
-import { gzipSync } from 'node:zlib';
+import { getEventListeners } from 'node:events';
+import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib';
 import { parseSettings } from '@headway/common';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { temporaryFolder } from '../../testing/folder.ts';
 import { backoffMs } from '../src/backoff.ts';
+import { recordsOf } from '../src/changes/board.ts';
+import { Pipeline } from '../src/pipeline.ts';
 import { TflClient } from '../src/tfl/client.ts';
+import { feedsOf } from '../src/tfl/feeds.ts';
 import { cachedForMs, minGapMs, retryAfterMs } from '../src/tfl/pace.ts';
-import { Shortcut } from '../src/tfl/shortcut.ts';
 import { bus } from './support/records.ts';
-import { eventually, produce, simulatorForTest } from './support/stack.ts';
+import { eventually, produce, serve, simulatorForTest } from './support/stack.ts';
 import { recordingLogger } from './support/surroundings.ts';
 
-async function serve(answer) {
-  const server = createServer(answer).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${server.address().port}`;
-}
-
 function clientOf(variables) {
-  const client = new TflClient(parseSettings({ TFL_RETRIES: '0', ...variables }), recordingLogger().logger);
-  return { client, fetchBoard: () => client.fetchBoard(new AbortController().signal) };
+  const settings = parseSettings({ TFL_RETRIES: '0', ...variables });
+  const [client, [feed]] = [new TflClient(settings, recordingLogger().logger), feedsOf(settings)];
+  return {
+    fetchBoard: (signal = new AbortController().signal) =>
+      client.fetch(feed, signal, (answer) => recordsOf(answer, feed)),
+  };
 }
 
 describe('trouble at TfL', () => {
@@ -87,14 +82,12 @@ describe('trouble at TfL', () => {
     expect(simulator.requestCount).toBe(1);
   });
 
-  test('a key file that holds more than the key is a bad setting, not an outage', async () => {
-    const TFL_APP_KEY_FILE = join(temporaryFolder(), 'key');
-    writeFileSync(TFL_APP_KEY_FILE, 'primary-key\nsecondary-key\n');
-    const { ended } = produce({ TFL_BASE_URL: (await simulatorForTest()).url, TFL_APP_KEY_FILE });
-    await expect(ended).rejects.toMatchObject({
-      exitCode: 78,
-      message: expect.stringMatching(/TFL_APP_KEY_FILE/),
-    });
+  test('a fault in the program ends the run, and is not retried as an outage', async () => {
+    const simulator = await simulatorForTest();
+    const publish = vi.spyOn(Pipeline.prototype, 'publish').mockRejectedValue(new TypeError('A slip'));
+    onTestFinished(() => publish.mockRestore());
+    await expect(produce({ TFL_BASE_URL: simulator.url }).ended).rejects.toThrow('A slip');
+    expect(simulator.requestCount).toBe(1);
   });
 
   test('a key refused later does not end the run', async () => {
@@ -117,7 +110,7 @@ describe('trouble at TfL', () => {
   });
 
   test('a body that unpacks past the limit is refused', async () => {
-    const body = Buffer.concat(Array(33).fill(gzipSync(Buffer.alloc(2 ** 23, ' '))));
+    const body = Buffer.concat([gzipSync('[]'), ...Array(33).fill(gzipSync(Buffer.alloc(2 ** 23, ' ')))]);
     const TFL_BASE_URL = await serve((_, response) =>
       response.setHeader('content-encoding', 'gzip').end(body),
     );
@@ -153,20 +146,24 @@ describe('a request', () => {
   test('leaves no listener on the signal that stops the run', async () => {
     const { signal } = new AbortController();
     const simulator = await simulatorForTest();
-    await clientOf({ TFL_BASE_URL: simulator.url }).client.fetchBoard(signal);
+    await clientOf({ TFL_BASE_URL: simulator.url }).fetchBoard(signal);
     expect(getEventListeners(signal, 'abort')).toEqual([]);
   });
 
-  test('whose answer has been seen is not parsed again', async () => {
-    const read = vi.spyOn(Shortcut.prototype, 'read');
-    onTestFinished(() => read.mockRestore());
-    const run = produce(
-      { TFL_BASE_URL: (await simulatorForTest({ requestsPerBoard: 3 })).url },
-      { polls: 4 },
+  test.each([
+    ['gzip', gzipSync],
+    ['GZIP', gzipSync],
+    ['deflate', deflateSync],
+    ['br', brotliCompressSync],
+  ])('may be answered in the encoding %s, but not cut short', async (encoding, pack) => {
+    const bodies = [pack(JSON.stringify([bus('a')]))];
+    bodies.push(bodies[0].subarray(0, -9));
+    const TFL_BASE_URL = await serve((_, response) =>
+      response.setHeader('content-encoding', encoding).end(bodies.shift()),
     );
-    await run.ended;
-    expect(run.reports.map(({ verdict }) => verdict)).toEqual(['fresh', 'repeated', 'repeated', 'fresh']);
-    expect(read).toHaveBeenCalledTimes(2);
+    const { fetchBoard } = clientOf({ TFL_BASE_URL });
+    expect(await fetchBoard()).toEqual([bus('a')]);
+    await expect(fetchBoard()).rejects.toThrow(/cannot be unpacked/);
   });
 });
 

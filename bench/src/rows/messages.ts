@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { ExpectedBoard } from '@headway/cli/expected-board';
 import { type Row as BoardRow, startSimulator } from '@headway/simulator';
 import { busRouteBoards, busStopBoards, tubeBoards } from '../data/real-series.ts';
-import { POLLERS, runPoller } from '../programs/pollers.ts';
+import { POLLERS, type PollerRun, runPoller } from '../programs/pollers.ts';
 import type { Contestant, Figures, Row, Target } from '../row.ts';
+import type { Scope } from '../scope.ts';
 
 type Series = Record<string, (tiny: boolean) => BoardRow[][] | Promise<BoardRow[][]>>;
 
@@ -14,21 +15,24 @@ function published(command: string[], boards: BoardRow[][]): Contestant {
     await Promise.all(
       boards.map((rows, index) => writeFile(join(replayDir, `${index}.json`), JSON.stringify(rows))),
     );
-    const figures = { messages: 0, bytes: 0 };
-    await runPoller(scope, {
-      command: [...command, '--dry-run'],
-      polls: boards.length,
-      source: { replayDir },
-      onLine(value) {
-        figures.messages++;
-        figures.bytes += Buffer.byteLength(value);
-      },
-    });
-    return figures;
+    return printed(scope, { command, polls: boards.length, source: { replayDir } });
   };
 }
 
-/** One message for each change of the board, with nothing in it but TfL's record. */
+async function printed(scope: Scope, { command, ...run }: PollerRun): Promise<Figures> {
+  const figures = { messages: 0, bytes: 0 };
+  await runPoller(scope, {
+    ...run,
+    command: [...command, '--dry-run'],
+    onLine(value) {
+      figures.messages++;
+      figures.bytes += Buffer.byteLength(value);
+    },
+  });
+  return figures;
+}
+
+/** Under our own rules for removals: one message for each change, with nothing in it but TfL's record. */
 function leastPossible(boards: BoardRow[][]): Figures {
   const expected = new ExpectedBoard();
   const records = boards.flatMap((rows) => {
@@ -96,4 +100,25 @@ export const messagesReal: Row = {
   about: 'what is published from saved polls, powered by TfL Open Data',
   needs: ['python', 'samples'],
   ...counting({ 'bus stop': busStopBoards, 'bus route': busRouteBoards, 'tube line': tubeBoards }),
+};
+
+export const messagesRoute: Row = {
+  name: 'messages-route',
+  about: 'what is published in half an hour for one route, beside the whole board of 20,000 rows',
+  needs: [],
+  maxRounds: 1,
+  async prepare(_, tiny) {
+    const run = { command: POLLERS.headway, polls: tiny ? 2 : 60, source: { size: tiny ? 200 : 20_000 } };
+    return {
+      'whole board': (scope) => printed(scope, run),
+      'one route': (scope) => printed(scope, { ...run, env: { TFL_LINES: '1' } }),
+    };
+  },
+  targets: [
+    {
+      label: "The whole board's bytes over one route's",
+      of: ['whole board', 'bytes'],
+      over: ['one route', 'bytes'],
+    },
+  ],
 };

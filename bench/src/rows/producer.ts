@@ -1,6 +1,9 @@
+import type { Variables } from '@headway/common';
 import { loginVariables, startEmulator } from '../programs/emulator.ts';
 import { costOfPoller, POLLERS } from '../programs/pollers.ts';
 import type { Contestant, Row } from '../row.ts';
+
+const STOPS_FOR_120_000_ROWS = 23_000;
 
 interface Work {
   size: number;
@@ -8,40 +11,67 @@ interface Work {
   requestsPerBoard: number;
 }
 
-function publishing(command: string[], { boards, ...source }: Work): Contestant {
+function publishing(command: string[], { boards, ...source }: Work, variables: Variables = {}): Contestant {
   return async (scope) => {
-    const env = await loginVariables(await startEmulator(scope));
+    const env = { ...(await loginVariables(await startEmulator(scope))), ...variables };
     const polls = boards * source.requestsPerBoard;
     const { cpuSec, peakMB } = await costOfPoller(scope, { command, polls, source, env });
     return { 'CPU s': cpuSec, 'peak MB': peakMB };
   };
 }
 
-function besideTheScript(requestsPerBoard: number, atLeast: number): Omit<Row, 'name' | 'about'> {
+function besideTheScript(
+  boards: number,
+  requestsPerBoard: number,
+  atLeast: number,
+): Omit<Row, 'name' | 'about'> {
   return {
     needs: ['time', 'python'],
     maxRounds: 3,
     async prepare(_, tiny) {
-      const work = { size: tiny ? 100 : 20_000, boards: tiny ? 2 : 10, requestsPerBoard };
+      const work = { size: tiny ? 100 : 20_000, boards: tiny ? 2 : boards, requestsPerBoard };
       return { headway: publishing(POLLERS.headway, work), script: publishing(POLLERS.script, work) };
     },
     targets: [
       { label: "The script's CPU over ours", of: ['script', 'CPU s'], over: ['headway', 'CPU s'], atLeast },
-      { label: 'Our peak memory in MB', of: ['headway', 'peak MB'], atMost: 300 },
+      {
+        label: "Our peak memory over the script's",
+        of: ['headway', 'peak MB'],
+        over: ['script', 'peak MB'],
+        atMost: 1,
+      },
     ],
   };
 }
 
+export const producerLong: Row = {
+  name: 'producer-long',
+  about: 'the whole process, on thirty fresh boards of 20,000 rows',
+  ...besideTheScript(30, 1, 3),
+};
+
 export const producerFresh: Row = {
   name: 'producer-fresh',
   about: 'the whole process, on ten fresh boards of 20,000 rows',
-  ...besideTheScript(1, 2.5),
+  ...besideTheScript(10, 1, 2.5),
 };
 
 export const producerCached: Row = {
   name: 'producer-cached',
   about: "the same boards, each served three times as TfL's cache does",
-  ...besideTheScript(3, 6),
+  ...besideTheScript(10, 3, 7),
+};
+
+export const producerLarge: Row = {
+  name: 'producer-large',
+  about: 'four fresh boards of about 120,000 rows, with TFL_COUNT=-1',
+  needs: ['time'],
+  maxRounds: 3,
+  async prepare(_, tiny) {
+    const work = { size: tiny ? 100 : STOPS_FOR_120_000_ROWS, boards: 4, requestsPerBoard: 1 };
+    return { headway: publishing(POLLERS.headway, work, { TFL_COUNT: '-1' }) };
+  },
+  targets: [{ label: 'Our peak memory in MB', of: ['headway', 'peak MB'], atMost: 350 }],
 };
 
 export const producerScale: Row = {

@@ -27,7 +27,9 @@ export function addProduce(program: Command): void {
 async function produce({ dotenv, polls, dryRun, fresh }: Flags): Promise<void> {
   const signal = stopSignal();
   // Each board leaves tens of megabytes of garbage, for which V8 would grow the heap more than a small VM likes.
-  (await import('node:v8')).setFlagsFromString('--heap-growing-percent=100 --semi-space-growth-factor=1');
+  (await import('node:v8')).setFlagsFromString(
+    '--heap-growing-percent=50 --semi-space-growth-factor=1 --no-parallel-scavenge --no-turbo-inlining',
+  );
   const { createLogger, readSettings } = await import('@headway/common');
   const { settings, overridden, warnings } = readSettings({ dotenv, needs: dryRun ? [] : ['kafka'] });
   const { describeRun, runProducer } = await import('@headway/producer');

@@ -6,12 +6,18 @@ import { eventually, linesOf } from '../../../testing/headway.ts';
 import { ExpectedBoard } from '../../src/demo/expected-board.ts';
 
 /** A producer process between a simulator and an emulator, with its waits cut short. */
-export async function startTroubledPipeline({ headway, onTestFinished }, { seed = 1, partitions = 1 } = {}) {
-  const simulator = await startSimulator({ seed, size: 40 });
+export async function startTroubledPipeline(
+  { headway, onTestFinished },
+  { seed = 1, partitions = 1, byLine = false } = {},
+) {
+  const simulator = await startSimulator({ seed, size: byLine ? 170 : 40 });
+  const lines = [...new Set(simulator.board().map(({ lineId }) => lineId))];
+  const feeds = byLine ? lines.map((line) => `Line/${line}`) : ['Mode/bus'];
   const emulator = await startEmulator({ streams: [`tfl-stream-pool/tfl-arrivals:${partitions}`] });
   const env = {
     ...emulator.env(),
     TFL_BASE_URL: simulator.url,
+    TFL_LINES: byLine ? lines.join() : '',
     POLL_INTERVAL_SEC: '0.02',
     TFL_TIMEOUT_SEC: '0.3',
     TFL_BACKOFF_START: '0.01',
@@ -33,20 +39,21 @@ export async function startTroubledPipeline({ headway, onTestFinished }, { seed 
   const stuck = (what) => new Error(`${what}. The producer's log ends:\n${producer.stderr.slice(-3000)}`);
 
   async function requested(times = 1) {
-    const wanted = simulator.requestCount + times;
+    const wanted = simulator.requestCount + times * feeds.length;
     await eventually(() => {
       if (simulator.requestCount < wanted) throw stuck('No request came');
     });
   }
 
-  /** Waits for a poll that began after this call to get through. */
+  /** Waits for a poll of each feed that began after this call to get through. */
   async function polled() {
-    const count = () => linesOf(producer.stderr).filter((line) => line.includes('[POLL]')).length;
+    const count = (feed) =>
+      linesOf(producer.stderr).filter((line) => line.includes('[POLL]') && line.includes(`"${feed}"`)).length;
     await requested();
-    // The poll before that request has been logged by now, but its line may still be in the pipe.
-    const wanted = count() + 2;
+    // One poll may be under way, and the line of the one before may still be in the pipe.
+    const wanted = feeds.map((feed) => count(feed) + 3);
     await eventually(() => {
-      if (count() < wanted) throw stuck('No poll got through');
+      if (feeds.some((feed, index) => count(feed) < wanted[index])) throw stuck('No poll got through');
     });
   }
 
@@ -68,6 +75,7 @@ export async function startTroubledPipeline({ headway, onTestFinished }, { seed 
   return {
     simulator,
     emulator,
+    lines,
     /** Serves these rows as a fresh board. */
     show,
     requested,

@@ -10,8 +10,7 @@ import { parseRow, type Row, timestampMs } from './row.ts';
 
 /** A board as it stands against the cache. Reading it changes nothing that the cache knows. */
 export interface Board {
-  /** The predictions whose rows were recognised without a parse, each with the row's timestamp. */
-  unchanged: Map<Held, number>;
+  unchanged: Unchanged;
   /** All other predictions, by `predictionKey`. */
   parsed: Map<string, Row>;
   /** The first keys of the rows in which TfL itself removes a prediction. */
@@ -23,45 +22,66 @@ export interface Board {
   clock: { clockMs: number; newestMs: number } | undefined;
 }
 
+/** The predictions whose rows were recognised without a parse. It marks them, as a Set would be slower. */
+class Unchanged {
+  static #lastMark = 0;
+  readonly #mark = ++Unchanged.#lastMark;
+  readonly records: Held[] = [];
+  readonly timestampsMs: number[] = [];
+
+  add(held: Held, rowMs: number): void {
+    held.mark = this.#mark;
+    this.records.push(held);
+    this.timestampsMs.push(rowMs);
+  }
+
+  has(held: Held | undefined): boolean {
+    return held?.mark === this.#mark;
+  }
+}
+
 export async function readBoard(answer: Answer, feed: Feed, cache: Cache): Promise<Board> {
-  const unchanged = new Map<Held, number>();
+  const unchanged = new Unchanged();
   const rows: Row[] = [];
   const timestampsMs: number[] = [];
   let skipped = 0;
 
   function recognise(text: string): boolean {
     const held = cache.guess(text);
-    if (!held?.row.clockFields || held.lastBoard.feed !== feed.name || !cache.isSettled(held)) return false;
-    const timestamp = timestampIfSame(text, held.row.text, held.row.clockFields);
-    if (timestamp === undefined || unchanged.has(held)) return false;
-    const rowMs = timestampMs(timestamp);
-    unchanged.set(held, rowMs);
-    timestampsMs.push(rowMs);
+    if (held?.status !== 'settled' || held.lastBoard.feed !== feed.name || unchanged.has(held)) return false;
+    const timestamp = held.row.clockFields && timestampIfSame(text, held.row.text, held.row.clockFields);
+    if (timestamp !== undefined) unchanged.add(held, timestampMs(timestamp));
+    return timestamp !== undefined;
+  }
+
+  function parse(text: string): boolean {
+    const row = parseRow(text);
+    if (row === 'no prediction') skipped++;
+    if (typeof row === 'string') return row !== 'not JSON';
+    timestampsMs.push(row.timestampMs);
+    if (isFollowed(row, feed)) rows.push(row);
     return true;
   }
 
-  await cutRows(unpack(answer), (text) => {
-    if (text !== undefined && recognise(text.trim())) return;
-    const row = text === undefined ? undefined : parseRow(text);
-    if (!row) return void skipped++;
-    timestampsMs.push(row.timestampMs);
-    if (isFollowed(row, feed)) rows.push(row);
+  await cutRows(unpack(answer), {
+    take: (text) => recognise(text.trim()) || parse(text),
+    skip: () => skipped++,
   });
 
   // A second call at a stop can renumber the first, which then needs its text. So read again, with that parsed.
-  const tied = rows.flatMap((row) => cache.get(row.firstKey) ?? []).filter((held) => unchanged.has(held));
-  for (const held of tied) held.row.clockFields = undefined;
+  const tied = rows.map((row) => cache.get(row.firstKey)).filter((held) => unchanged.has(held));
+  for (const held of tied) if (held) held.row.clockFields = undefined;
   if (tied.length > 0) return readBoard(answer, feed, cache);
 
-  const clock = clockOf(timestampsMs);
-  const rowCount = timestampsMs.length + skipped;
+  const clock = clockOf(timestampsMs.concat(unchanged.timestampsMs));
+  const rowCount = unchanged.records.length + timestampsMs.length + skipped;
   if (rowCount > 0 && !clock)
     throw new TflError(`None of the ${rowCount} rows from TfL is a prediction with a valid timestamp`);
   return {
     unchanged,
     parsed: byPredictionKey(rows.filter((row) => !row.isRemoval)),
     withdrawn: new Set(rows.filter((row) => row.isRemoval).map((row) => row.firstKey)),
-    fetched: unchanged.size + rows.length + skipped,
+    fetched: unchanged.records.length + rows.length + skipped,
     skipped,
     clock,
   };
@@ -70,10 +90,12 @@ export async function readBoard(answer: Answer, feed: Feed, cache: Cache): Promi
 /** The records that `readBoard` takes from an answer, for a caller that checks our work. */
 export async function recordsOf(answer: Answer, feed: Feed): Promise<Prediction[]> {
   const records: Prediction[] = [];
-  await cutRows(unpack(answer), (text) => {
-    const row = text === undefined ? undefined : parseRow(text);
-    if (row && isFollowed(row, feed)) records.push(JSON.parse(row.text));
-  });
+  const take = (text: string) => {
+    const row = parseRow(text);
+    if (typeof row === 'object' && isFollowed(row, feed)) records.push(JSON.parse(text));
+    return row !== 'not JSON';
+  };
+  await cutRows(unpack(answer), { take, skip() {} });
   return records;
 }
 
@@ -82,7 +104,9 @@ function isFollowed({ lineId }: Row, { onlyLines }: Feed): boolean {
 }
 
 function clockOf(timestampsMs: number[]): Board['clock'] {
-  const valid = new Float64Array(timestampsMs.filter(Number.isFinite)).sort();
+  // NaN sorts last.
+  const sorted = new Float64Array(timestampsMs).sort();
+  const valid = sorted.subarray(0, sorted.findLastIndex(Number.isFinite) + 1);
   const [clockMs, newestMs] = [valid[(valid.length - 1) >> 1], valid.at(-1)];
   return clockMs === undefined || newestMs === undefined ? undefined : { clockMs, newestMs };
 }

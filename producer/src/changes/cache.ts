@@ -1,6 +1,6 @@
 import type { Settings } from '@headway/common';
 import { LRUCache } from 'lru-cache';
-import { idField } from './clock-fields.ts';
+import { idHash } from './clock-fields.ts';
 import type { FreshBoard } from './freshness.ts';
 import type { Row } from './row.ts';
 
@@ -16,6 +16,8 @@ export interface Held {
   /** Where the broker put it. */
   partition: number;
   offset: number;
+  /** Scratch space for the board that is being read. */
+  mark: number;
 }
 
 /** All that can happen to the cache. The steps are journalled, and replaying them rebuilds it. */
@@ -31,13 +33,12 @@ export type Step =
 export class Cache {
   readonly #records = new Map<string, Held>();
   /** Keeps a record settled while fresh boards renew it. One that expires or is evicted falls into doubt. */
-  readonly #settled: LRUCache<string, Held>;
-  readonly #byIdField = new Map<string, Held>();
+  readonly #settled: LRUCache<Held, true>;
+  readonly #byIdHash = new Map<number, Held>();
   readonly lastBoards = new Map<string, FreshBoard>();
   /** The feeds with changes that have not been acknowledged. */
   readonly unfinished = new Set<string>();
-  /** The time by which records age. The caller moves it, which keeps this folder free of clocks. */
-  nowMs = Date.now();
+  #nowMs = 0;
 
   constructor(settings: Settings) {
     this.#settled = new LRUCache({
@@ -46,8 +47,8 @@ export class Cache {
       sizeCalculation: () => 1,
       ttl: Math.ceil(settings.DEDUP_TTL_SEC * 1000),
       ttlResolution: 0,
-      perf: { now: () => this.nowMs },
-      dispose: (held) => {
+      perf: { now: () => this.#nowMs },
+      dispose: (_, held) => {
         held.status = 'in doubt';
       },
     });
@@ -63,7 +64,7 @@ export class Cache {
 
   /** The prediction that a row is likely to be, found without parsing it. */
   guess(text: string): Held | undefined {
-    return this.#byIdField.get(idField(text));
+    return this.#byIdHash.get(idHash(text));
   }
 
   where(test: (held: Held) => boolean): Held[] {
@@ -76,8 +77,10 @@ export class Cache {
     return this.where((held) => held.lastBoard.feed === feed);
   }
 
-  isSettled(held: Held): boolean {
-    return held.status === 'settled' && this.#settled.has(held.key);
+  /** Ages the records. The caller gives the time, which keeps this folder free of clocks. */
+  advanceTo(nowMs: number): void {
+    this.#nowMs = nowMs;
+    this.#settled.purgeStale();
   }
 
   apply(step: Step): void {
@@ -88,7 +91,7 @@ export class Cache {
       for (const [key, row] of step.upserts) this.#hold(key, row, step.board);
     } else if (step.step === 'removing') {
       this.unfinished.add(step.feed);
-      for (const key of step.keys) this.#settled.delete(key);
+      for (const held of this.#find(step.keys)) this.#settled.delete(held);
     } else if (step.step === 'landed') {
       for (const [key, partition, offset] of step.upserts) this.#settle(key, partition, offset);
       for (const key of step.removals) this.#drop(key);
@@ -111,20 +114,24 @@ export class Cache {
   #begin({ board, absent, adopted }: Step & { step: 'began' }): void {
     this.lastBoards.set(board.feed, board);
     this.unfinished.add(board.feed);
-    const misses = new Set(absent);
-    for (const held of [...this.ofFeed(board.feed), ...adopted.flatMap((key) => this.get(key) ?? [])]) {
-      if (misses.has(held.key)) continue;
+    const misses = new Set(this.#find(absent));
+    for (const held of this.ofFeed(board.feed).concat(this.#find(adopted))) {
+      if (misses.has(held)) continue;
       held.lastBoard = board;
       if (held.status === 'settled') this.#renew(held);
     }
   }
 
+  #find(keys: string[]): Held[] {
+    return keys.map((key) => this.get(key)).filter((held) => held !== undefined);
+  }
+
   #hold(key: string, row: Row, lastBoard: FreshBoard): void {
     this.#drop(key);
-    const held: Held = { key, row, lastBoard, status: 'in doubt', partition: 0, offset: 0 };
+    const held: Held = { key, row, lastBoard, status: 'in doubt', partition: 0, offset: 0, mark: 0 };
     this.#records.set(key, held);
     // A loop's later call has a number that its row alone does not show.
-    if (key === row.firstKey) this.#byIdField.set(idField(row.text), held);
+    if (key === row.firstKey) this.#byIdHash.set(idHash(row.text), held);
   }
 
   #settle(key: string, partition: number, offset: number): void {
@@ -137,15 +144,15 @@ export class Cache {
   }
 
   #renew(held: Held): void {
-    this.#settled.set(held.key, held, { start: held.lastBoard.polledAtMs });
+    this.#settled.set(held, true, { start: held.lastBoard.polledAtMs });
   }
 
   #drop(key: string): void {
     const held = this.get(key);
     if (!held) return;
-    this.#settled.delete(key);
+    this.#settled.delete(held);
     this.#records.delete(key);
-    const id = idField(held.row.text);
-    if (this.#byIdField.get(id) === held) this.#byIdField.delete(id);
+    const id = idHash(held.row.text);
+    if (this.#byIdHash.get(id) === held) this.#byIdHash.delete(id);
   }
 }

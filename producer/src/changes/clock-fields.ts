@@ -47,8 +47,12 @@ export function timestampIfSame(text: string, known: string, edges: number[]): s
   }
 }
 
-/** The text of the `id` field, as a guess at which prediction a row is. A wrong guess only costs a parse. */
-export function idField(text: string): string {
+/** A hash of the `id` field's text, as a guess at which prediction a row is. A wrong guess only costs a parse. */
+export function idHash(text: string): number {
   const start = text.indexOf('"id"');
-  return start < 0 ? '' : text.slice(start, text.indexOf(',', start));
+  const end = text.indexOf(',', start);
+  let hash = 0;
+  // Thirty bits make a small integer, which a Map finds without following a pointer.
+  for (let at = start + 5; at < end; at++) hash = (Math.imul(hash, 31) + text.charCodeAt(at)) & 0x3fffffff;
+  return hash;
 }

@@ -11,11 +11,11 @@ export function compare(board: Board, fresh: FreshBoard, cache: Cache, settings:
   const hasSameClock = fresh.clockMs === cache.lastBoards.get(fresh.feed)?.clockMs;
   const upserts = news(board, fresh, cache, settings, (row, held) => {
     // Where only some rows have moved on, others may have fallen back.
-    return !(hasSameClock && held && cache.isSettled(held) && row.timestampMs < held.row.timestampMs);
+    return !(hasSameClock && held?.status === 'settled' && row.timestampMs < held.row.timestampMs);
   });
 
   const isOnBoard = (key: string, held = cache.get(key)) =>
-    (held && board.unchanged.has(held)) || board.parsed.has(key);
+    board.unchanged.has(held) || board.parsed.has(key);
   const absent = cache.ofFeed(fresh.feed).filter((held) => !isOnBoard(held.key, held));
   // A prediction can vanish and return, so it is given one board's grace unless it has surely gone.
   const hasGone = (held: Held) =>
@@ -23,7 +23,7 @@ export function compare(board: Board, fresh: FreshBoard, cache: Cache, settings:
     held.row.expiresAtMs < fresh.clockMs ||
     isOnBoard(held.row.firstKey) || // a loop's surplus number
     board.withdrawn.has(held.row.firstKey) ||
-    !cache.isSettled(held);
+    held.status === 'in doubt';
   const removals = absent.filter(hasGone).map((held) => removal(held, fresh.clockMs));
 
   const adopted = [...board.parsed.keys()].filter(
@@ -38,23 +38,23 @@ export function newerRows(board: Board, last: FreshBoard, cache: Cache, settings
   const hasSameClock = board.clock?.clockMs === last.clockMs;
   return news(board, last, cache, settings, ({ timestampMs }, held) => {
     if (held && !(timestampMs > held.row.timestampMs)) return false;
-    return timestampMs > last.clockMs || (hasSameClock && held !== undefined);
+    return timestampMs > last.clockMs || (hasSameClock && held?.lastBoard.number === last.number);
   });
 }
 
 /** An empty board has no clock, and may be an outage. So rows go only as they expire, or outlive the cache. */
-export function expiredRows(feed: string, cache: Cache, settings: Settings): Change[] {
+export function expiredRows(feed: string, nowMs: number, cache: Cache, settings: Settings): Change[] {
   return cache.ofFeed(feed).flatMap((held) => {
-    const clockMs = clockNow(held, cache);
-    const isForgotten = cache.nowMs - held.lastBoard.polledAtMs > settings.DEDUP_TTL_SEC * 1000;
+    const clockMs = clockNow(held, nowMs);
+    const isForgotten = nowMs - held.lastBoard.polledAtMs > settings.DEDUP_TTL_SEC * 1000;
     return held.row.expiresAtMs < clockMs || isForgotten ? removal(held, clockMs) : [];
   });
 }
 
-export function unfollowedRows(followed: Set<string>, cache: Cache): Change[] {
+export function unfollowedRows(followed: Set<string>, nowMs: number, cache: Cache): Change[] {
   return cache
     .where((held) => !followed.has(held.lastBoard.feed))
-    .map((held) => removal(held, clockNow(held, cache)));
+    .map((held) => removal(held, clockNow(held, nowMs)));
 }
 
 /** Notes how recent each prediction is known to be, though a new timestamp alone is never sent. */
@@ -62,9 +62,13 @@ export function noteTimestamps(board: Board, cache: Cache): void {
   const note = (timestampMs: number, held: Held | undefined) => {
     if (held && timestampMs > held.row.timestampMs) held.row.timestampMs = timestampMs;
   };
-  board.unchanged.forEach(note);
+  const { records, timestampsMs } = board.unchanged;
+  timestampsMs.forEach((timestampMs, index) => {
+    note(timestampMs, records[index]);
+  });
   for (const [key, row] of board.parsed) {
-    if (cache.get(key)?.row.fingerprint === row.fingerprint) note(row.timestampMs, cache.get(key));
+    const held = cache.get(key);
+    if (held?.row.fingerprint === row.fingerprint) note(row.timestampMs, held);
   }
 }
 
@@ -79,8 +83,7 @@ function news(
   for (const [key, row] of board.parsed) {
     const held = cache.get(key);
     const isKnown =
-      held &&
-      cache.isSettled(held) &&
+      held?.status === 'settled' &&
       (row.fingerprint === held.row.fingerprint || isWithinTolerance(row, held.row, fresh.clockMs, settings));
     if (!isKnown && counts(row, held)) upserts.push({ kind: 'upsert', key, row });
   }
@@ -92,6 +95,6 @@ function removal({ key, row }: Held, clockMs: number): Change {
 }
 
 /** The clock of its last board, plus the time since. */
-function clockNow({ lastBoard }: Held, { nowMs }: Cache): number {
+function clockNow({ lastBoard }: Held, nowMs: number): number {
   return lastBoard.clockMs + nowMs - lastBoard.polledAtMs;
 }

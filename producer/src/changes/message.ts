@@ -5,10 +5,16 @@ import type { Row } from './row.ts';
 export type Change =
   { kind: 'upsert'; key: string; row: Row } | { kind: 'removal'; key: string; row: Row; clockMs: number };
 
-/** Runs to the next brace, bracket or comma that is not in a string. */
-const TO_NEXT_MARK = /(?:[^"{}[\],]|"[^"\\]*(?:\\.[^"\\]*)*")*./y;
 /** The first two are 40% of a record, and say nothing of a bus that has gone. The rest are written anew. */
-const NOT_REPEATED = /\s*"(?:\$type|timing|operationType|predictionKey|removedAt)"/y;
+const NOT_REPEATED = ['$type', 'timing', 'operationType', 'predictionKey', 'removedAt'];
+const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
+/** A field's name, if it is one of those or could be one with an escape in it. */
+const SUSPECT_NAME = new RegExp(
+  String.raw`\s*(?=(?:"(?:${NOT_REPEATED.join('|').replace('$', '\\$')})"|"[^"]*\\))(${STRING})`,
+  'y',
+);
+/** Runs to the next brace, bracket or comma that is not in a string. */
+const TO_NEXT_MARK = new RegExp(String.raw`(?:[^"{}[\],]|${STRING})*.`, 'y');
 
 /** TfL's text is never parsed and written again, which could change it: a long number would be rounded. */
 export function messageValue(change: Change): string {
@@ -30,8 +36,9 @@ function repeatedFields(text: string): string {
   let keptFrom = 1;
   for (let start = 1; start < text.length; ) {
     const end = endOfField(text, start);
-    NOT_REPEATED.lastIndex = start;
-    if (NOT_REPEATED.test(text)) {
+    SUSPECT_NAME.lastIndex = start;
+    const name = SUSPECT_NAME.exec(text)?.[1];
+    if (name && NOT_REPEATED.includes(name.includes('\\') ? JSON.parse(name) : name.slice(1, -1))) {
       fields += text.slice(keptFrom, start);
       keptFrom = end;
     }

@@ -1,5 +1,4 @@
 import { expiresAtMs, instantMs, isRemoval, type Prediction } from '@headway/common';
-import { notABoard } from '../tfl/rows.ts';
 import { findClockFields } from './clock-fields.ts';
 import { fingerprint } from './fingerprint.ts';
 import { firstKeyOf, hasIdentity } from './identity.ts';
@@ -26,10 +25,14 @@ export interface Row {
   clockFields: number[] | undefined;
 }
 
-/** Gives `undefined` for JSON that is no prediction. */
-export function parseRow(json: string): Row | undefined {
-  const record = parseJson(json);
-  if (!isPrediction(record)) return undefined;
+export function parseRow(json: string): Row | 'not JSON' | 'no prediction' {
+  let record: unknown;
+  try {
+    record = JSON.parse(json);
+  } catch {
+    return 'not JSON';
+  }
+  if (!isPrediction(record)) return 'no prediction';
   const text = json.trim();
   return {
     text,
@@ -53,14 +56,6 @@ export function timestampMs(field: unknown): number {
     latest = { field, epochMs: epochMs < Date.now() + MAX_LEAD_MS ? epochMs : Number.NaN };
   }
   return latest.epochMs;
-}
-
-function parseJson(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    throw notABoard();
-  }
 }
 
 function isPrediction(value: unknown): value is Prediction {

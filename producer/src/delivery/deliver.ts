@@ -30,7 +30,8 @@ export class Delivery {
       state.position = positionOf(found);
       return;
     }
-    this.logger.warn(`Every prediction is in doubt, and will be sent again or removed: ${surprise}`);
+    if (state.cache.where(({ status }) => status === 'settled').length > 0)
+      this.logger.warn(`Every prediction is in doubt, and will be sent again or removed: ${surprise}`);
     await state.record([{ step: 'doubted' }], positionOf(found));
   }
 

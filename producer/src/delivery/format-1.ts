@@ -76,6 +76,6 @@ export class Format1 {
   #sending({ predictionKey, ...record }: Message): Step {
     const row = parseRow(JSON.stringify(record));
     const board = this.#absent.has(predictionKey) ? this.#boardBefore : this.#board;
-    return { step: 'sending', board, upserts: row ? [[predictionKey, row]] : [] };
+    return { step: 'sending', board, upserts: typeof row === 'object' ? [[predictionKey, row]] : [] };
   }
 }

@@ -6,6 +6,7 @@ import { crc32 } from 'node:zlib';
 // A journal is a text file. Each line is a CRC-32 in hex, a space and a JSON entry.
 
 const CHECKSUM_LENGTH = 8;
+const NEWLINE = 0x0a;
 
 /** Yields each line's JSON, or `undefined` for a line that is damaged. */
 export async function* readJournal(path: string): AsyncGenerator<string | undefined> {
@@ -62,11 +63,22 @@ async function syncFolder(path: string): Promise<void> {
 }
 
 function toLines(entries: string[]): Buffer {
-  // In JSON a line break can only be white space.
-  const jsons = entries.map((json) => (json.includes('\n') ? json.replaceAll('\n', ' ') : json));
-  return Buffer.from(jsons.map((json) => `${checksum(json)} ${json}\n`).join(''));
+  const sizeBytes = entries.reduce((sum, json) => sum + CHECKSUM_LENGTH + Buffer.byteLength(json) + 2, 0);
+  const lines = Buffer.allocUnsafe(sizeBytes);
+  let at = 0;
+  for (const json of entries) {
+    const start = at + CHECKSUM_LENGTH + 1;
+    // In JSON a line break can only be white space.
+    const end = start + lines.write(json.includes('\n') ? json.replaceAll('\n', ' ') : json, start);
+    lines.write(`${checksum(lines.subarray(start, end))} `, at, 'latin1');
+    lines[end] = NEWLINE;
+    at = end + 1;
+  }
+  return lines;
 }
 
-function checksum(json: string): string {
-  return crc32(json).toString(16).padStart(CHECKSUM_LENGTH, '0');
+function checksum(json: string | Buffer): string {
+  const crc = crc32(json);
+  // In halves, because V8 is slow to write a number of over 31 bits in hex.
+  return (crc >>> 16).toString(16).padStart(4, '0') + (crc & 0xffff).toString(16).padStart(4, '0');
 }

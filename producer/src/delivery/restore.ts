@@ -54,5 +54,5 @@ function rowStep(json: string, board: FreshBoard): Step | undefined {
   if (keyAt < 0) return undefined;
   const key: string = JSON.parse(json.slice(keyAt + BEFORE_KEY.length, -1));
   const row = parseRow(`${json.slice(0, keyAt)}}`);
-  return { step: 'sending', board, upserts: row ? [[key, row]] : [] };
+  return { step: 'sending', board, upserts: typeof row === 'object' ? [[key, row]] : [] };
 }

@@ -19,7 +19,6 @@ export class SavedState extends State {
   readonly #path: string;
   /** How much more may be appended. At 0, the next write is a snapshot. */
   #roomBytes = 0;
-  #hasWritten = false;
 
   private constructor(
     private readonly settings: Settings,
@@ -46,7 +45,6 @@ export class SavedState extends State {
     const roomBytes = this.#roomBytes;
     // If this write fails it may leave half a line, so the one after it must start the file again.
     this.#roomBytes = 0;
-    this.#hasWritten = true;
     try {
       if (roomBytes > 0)
         this.#roomBytes = roomBytes - (await appendToJournal(this.#path, entriesOf(steps, position)));
@@ -57,13 +55,7 @@ export class SavedState extends State {
     }
   }
 
-  /** After a last snapshot, the next start is quick and notices a file that was cut short. Nothing else needs it. */
   override async close(): Promise<void> {
-    try {
-      if (this.#hasWritten) await this.#writeSnapshot();
-    } catch (error) {
-      this.logger.warn(`Could not tidy ${this.#path}: ${(error as Error).message}`);
-    }
     await this.lock.close();
   }
 

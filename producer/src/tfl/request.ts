@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
 import type { Settings } from '@headway/common';
 import decompressResponse from 'decompress-response';
 import got, { type Agents, type PlainResponse, RequestError } from 'got';
@@ -9,6 +10,7 @@ import type { Feed } from './feeds.ts';
 
 /** Every bus prediction in London comes to about 100 MB. */
 const MAX_BODY_BYTES = 256 * 2 ** 20;
+const CHUNK_BYTES = 256 * 2 ** 10;
 
 export interface Answer {
   status: number;
@@ -54,11 +56,16 @@ export function digestOf({ body }: Answer): string {
   return body.reduce((hash, chunk) => hash.update(chunk), createHash('blake2b512')).digest('base64');
 }
 
-/** The body's own bytes, a little at a time. This is got's decoder, run once we know that they are wanted. */
+/** The body's own bytes, a little at a time. */
 export async function* unpack({ headers, body }: Answer): AsyncGenerator<Buffer> {
   const response = Object.assign(Readable.from(body), { headers, complete: true });
+  // got's decoder knows every encoding, but its small chunks make a whole poll a third dearer.
+  const chunks =
+    headers['content-encoding'] === 'gzip'
+      ? response.pipe(createGunzip({ chunkSize: CHUNK_BYTES }))
+      : decompressResponse(response as IncomingMessage);
   try {
-    yield* withinLimit(decompressResponse(response as IncomingMessage));
+    yield* withinLimit(chunks);
   } catch (error) {
     if (error instanceof TflError) throw error;
     throw new TflError(`TfL's answer cannot be unpacked: ${(error as Error).message}`);

@@ -14,25 +14,33 @@ const CLOSE_BRACKET = 0x5d;
 const OPEN_BRACE = 0x7b;
 const CLOSE_BRACE = 0x7d;
 
-/** Gets each row's text with any white space around it, or `undefined` for a row that is too large. */
-export type RowReader = (text: string | undefined) => void;
+/** What stands between two rows as TfL lays them out. */
+const USUAL_GAP = Buffer.from('},{');
+const USUAL_MAX_ROW_BYTES = 2000;
 
-/** Cuts a JSON list into its items as its bytes come. Whether an item is valid JSON is for the reader to find. */
-export async function cutRows(chunks: AsyncIterable<Buffer>, read: RowReader): Promise<void> {
-  const cutter = new RowCutter(read);
+export interface RowReader {
+  /** Takes a row's text, with any white space around it. Gives false, and does nothing, if it is not valid JSON. */
+  take(text: string): boolean;
+  /** For a row that is too large. */
+  skip(): void;
+}
+
+/** Cuts a JSON list into its items as its bytes come. */
+export async function cutRows(chunks: AsyncIterable<Buffer>, reader: RowReader): Promise<void> {
+  const cutter = new RowCutter(reader);
   for await (const chunk of chunks) cutter.cut(chunk);
   cutter.end();
 }
 
 /** The parser's own message would quote the body, which may hold the key. */
-export function notABoard(what = 'text that is not valid JSON'): TflError {
+function notABoard(what = 'text that is not valid JSON'): TflError {
   return new TflError(`TfL sent ${what} in place of a board`);
 }
 
 class RowCutter {
   #place: 'before' | 'inside' | 'after' = 'before';
   #opening = '';
-  #rowCount = 0;
+  #hasRows = false;
   /** The part of the current row that came in earlier chunks, and where that part left off. */
   #earlier: Buffer[] = [];
   #earlierBytes = 0;
@@ -40,11 +48,20 @@ class RowCutter {
   #isInString = false;
   #isEscaped = false;
 
-  constructor(private readonly read: RowReader) {}
+  constructor(private readonly reader: RowReader) {}
 
   cut(chunk: Buffer): void {
     let at = this.#place === 'before' ? this.#findList(chunk) : 0;
+    let gap = 0;
     while (this.#place === 'inside' && at < chunk.length) {
+      // A guess spares us a look at every byte. If it is wrong, the text up to it is not valid JSON.
+      if (gap >= 0 && gap <= at) gap = chunk.indexOf(USUAL_GAP, at);
+      const isLikely = this.#earlierBytes === 0 && gap >= 0 && gap - at < USUAL_MAX_ROW_BYTES;
+      if (isLikely && this.reader.take(decode(chunk, at, gap + 1))) {
+        this.#hasRows = true;
+        at = gap + 2;
+        continue;
+      }
       const end = this.#findRowEnd(chunk, at);
       if (end < chunk.length) this.#finishRow(chunk, at, end);
       else this.#keep(chunk.subarray(at));
@@ -102,9 +119,10 @@ class RowCutter {
   #finishRow(chunk: Buffer, start: number, end: number): void {
     const text = this.#takeText(chunk, start, end);
     if (chunk[end] === CLOSE_BRACKET) this.#place = 'after';
-    const isEmptyList = this.#place === 'after' && this.#rowCount === 0 && text?.trim() === '';
-    this.#rowCount++;
-    if (!isEmptyList) this.read(text);
+    const isEmptyList = this.#place === 'after' && !this.#hasRows && text?.trim() === '';
+    this.#hasRows = true;
+    if (text === undefined) this.reader.skip();
+    else if (!isEmptyList && !this.reader.take(text)) throw notABoard();
   }
 
   #takeText(chunk: Buffer, start: number, end: number): string | undefined {

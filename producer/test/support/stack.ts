@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { Writable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { fold, parseSettings } from '@headway/common';
@@ -15,6 +16,14 @@ const COMMAND = fileURLToPath(new URL('../../../dist/headway.js', import.meta.ur
 const HASTY = { POLL_INTERVAL_SEC: '0', TFL_BACKOFF_START: '0.001', POLL_ERROR_BACKOFF_MAX: '0.05' };
 
 export const eventually = (check) => vi.waitFor(check, { timeout: 50_000, interval: 20 });
+
+/** An HTTP server on loopback, until the test ends. Gives its address. */
+export async function serve(answer) {
+  const server = createServer(answer).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${server.address().port}`;
+}
 
 export async function simulatorForTest(options = {}) {
   const simulator = await startSimulator({ size: 20, ...options });
