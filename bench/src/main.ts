@@ -9,8 +9,14 @@ import { connections } from './rows/connections.ts';
 import { heads } from './rows/heads.ts';
 import { kafkaRate } from './rows/kafka-rate.ts';
 import { latency } from './rows/latency.ts';
-import { messagesReal, messagesSimulated } from './rows/messages.ts';
-import { producerCached, producerFresh, producerScale } from './rows/producer.ts';
+import { messagesReal, messagesRoute, messagesSimulated } from './rows/messages.ts';
+import {
+  producerCached,
+  producerFresh,
+  producerLarge,
+  producerLong,
+  producerScale,
+} from './rows/producer.ts';
 import { put } from './rows/put.ts';
 import { restRate } from './rows/rest-rate.ts';
 import { restart } from './rows/restart.ts';
@@ -21,11 +27,14 @@ import { testCycle } from './rows/test-cycle.ts';
 import { Scope } from './scope.ts';
 
 const ROWS = [
+  producerLong,
   producerFresh,
   producerCached,
+  producerLarge,
   producerScale,
   messagesSimulated,
   messagesReal,
+  messagesRoute,
   put,
   kafkaRate,
   latency,
