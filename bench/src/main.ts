@@ -18,6 +18,7 @@ import {
   producerScale,
 } from './rows/producer.ts';
 import { put } from './rows/put.ts';
+import { board, consume } from './rows/readers.ts';
 import { restRate } from './rows/rest-rate.ts';
 import { restart } from './rows/restart.ts';
 import { stalledReaders } from './rows/stalled-readers.ts';
@@ -36,6 +37,8 @@ const ROWS = [
   messagesReal,
   messagesRoute,
   put,
+  consume,
+  board,
   kafkaRate,
   latency,
   restRate,

@@ -74,7 +74,7 @@ export async function runProducer(options: ProducerOptions): Promise<{ unconfirm
   } finally {
     await Promise.all([publisher.close(), state.close(), watch.close()]);
   }
-  if (signal.aborted) watch.stopped(pipeline.unconfirmed);
+  if (signal.aborted && !dryRunTo) watch.stopped(pipeline.unconfirmed);
   return { unconfirmed: pipeline.unconfirmed };
 }
 
