@@ -51,13 +51,13 @@ export function addEmulator(program: Command): void {
     .option('--kafka-external-address <HOST:PORT>', 'where clients reach that port')
     .addHelpText('after', HELP)
     .action((words: string[], _, command: Command) =>
-      words.length > 0 ? serveCommand(command, words) : serve(command),
+      words[0] ? serveCommand(command, words) : serve(command),
     );
 }
 
 async function serve(command: Command): Promise<void> {
   // As from `-- $TESTS` with nothing in it, which would otherwise hang a CI job.
-  if (process.argv.at(-1) === '--') command.error('error: Give a command after --.');
+  if (process.argv.includes('--')) command.error('error: Give a command after --.');
   const stopped = once(stopSignal(), 'abort');
   const { withEmulator } = await import('../emulator/run.ts');
   await withEmulator(command.optsWithGlobals(), () => stopped);

@@ -25,7 +25,7 @@ export function inspectRecording(dir: string): Recording {
   }
 
   const feeds = new Map<string, { polls: number; boardBytes: number }>();
-  let isSimulated = true;
+  const rowsAreSimulated = new Set<boolean>();
   for (const file of files) {
     const ids = file.address?.ids.join() ?? '';
     const feed = feeds.get(ids) ?? { polls: 0, boardBytes: 0 };
@@ -34,14 +34,14 @@ export function inspectRecording(dir: string): Recording {
     if (feed.polls++ > 0 && file.address) continue;
     const { rows, sizeBytes } = checked(file);
     feed.boardBytes = Math.max(feed.boardBytes, sizeBytes);
-    isSimulated &&= rows.every((row) => row?.currentLocation === 'Simulated');
+    for (const row of rows) rowsAreSimulated.add(row?.currentLocation === 'Simulated');
   }
   return {
     fileCount: files.length,
     variables: first?.address ? { [SETTING_OF_KIND[first.address.kind]]: [...feeds.keys()].join() } : {},
     polls: Math.max(...[...feeds.values()].map(({ polls }) => polls)),
     boardBytes: [...feeds.values()].reduce((sum, { boardBytes }) => sum + boardBytes, 0),
-    isSimulated,
+    isSimulated: rowsAreSimulated.has(true) && !rowsAreSimulated.has(false),
   };
 }
 

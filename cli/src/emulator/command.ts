@@ -21,7 +21,10 @@ export class GuestCommand {
     const [file = '', ...args] = this.words;
     this.#child = spawn(file, args, { stdio: 'inherit', env: { ...process.env, ...variables } });
     const [status, signal] = await once(this.#child, 'exit').catch((error: NodeJS.ErrnoException) => {
-      const [exitCode, reason] = error.code === 'ENOENT' ? [127, 'it was not found'] : [126, error.code];
+      const [exitCode, reason] =
+        error.code === 'ENOENT'
+          ? [127, 'it was not found']
+          : [126, `it is not a program that you may run (${error.code})`];
       throw Object.assign(new Error(`Cannot run ${file}: ${reason}.`), { exitCode });
     });
     return status ?? statusOf(signal);

@@ -58,6 +58,7 @@ describe.concurrent('emulator -- COMMAND', () => {
     [['--', 'no-such-program', '--help'], 127, 'Cannot run no-such-program: it was not found'],
     [['--stream', 'a', 'b'], 78, 'put -- before it'],
     [['--'], 78, 'Give a command after --'],
+    [['--', ''], 78, 'Give a command after --'],
   ])('%j exits %i', async ([words, status, cause], { headway, folder, expect }) => {
     const result = await headway(['emulator', ...words]).ended;
     expect(result).toMatchObject({ status, stderr: expect.stringContaining(cause) });
