@@ -1,6 +1,7 @@
+import { isUtf8 } from 'node:buffer';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { valueLine } from '../src/index.ts';
+import { valueLine, valueLines } from '../src/consume/value-line.ts';
 
 const line = (text) => valueLine(Buffer.from(text));
 
@@ -20,4 +21,20 @@ it('puts any JSON on one line without controls, with the same meaning', () => {
     expect(JSON.parse(line(json))).toEqual(JSON.parse(json));
   });
   fc.assert(property, { seed: 2 });
+});
+
+it('gives the same lines for a batch as for each value, and loses no byte', () => {
+  const values = fc.array(
+    fc
+      .oneof(fc.uint8Array(), fc.string(), fc.string({ unit: 'binary-ascii' }))
+      .map((each) => Buffer.from(each)),
+  );
+  const property = fc.property(values, (all) => {
+    const lines = String(valueLines(all.map((value) => ({ value })))).split('\n');
+    expect(lines).toEqual([...all.map(valueLine), '']);
+    for (const [at, value] of all.entries()) {
+      if (!isUtf8(value)) expect(JSON.parse(lines[at])).toEqual({ valueBase64: value.toString('base64') });
+    }
+  });
+  fc.assert(property, { seed: 3 });
 });

@@ -37,3 +37,7 @@ function bytesAs<Name extends string>(name: Name, bytes: Buffer | null): Bytes<N
     isText ? { [name]: bytes?.toString() ?? null } : { [`${name}Base64`]: bytes.toString('base64') }
   ) as Bytes<Name>;
 }
+
+export function jsonLines(messages: StreamMessage[]): Buffer {
+  return Buffer.from(messages.map((message) => `${jsonLine(message)}\n`).join(''));
+}
