@@ -1,4 +1,4 @@
 export { type ConsumeOptions, consume } from './consume/consume.ts';
-export { jsonLine } from './consume/json-line.ts';
-export { valueLine } from './consume/value-line.ts';
+export { jsonLines } from './consume/json-line.ts';
+export { valueLines } from './consume/value-line.ts';
 export type { Place, Position, StreamMessage, Via } from './stream-message.ts';

@@ -36,14 +36,13 @@ async function runConsume(_flags: unknown, command: Command): Promise<void> {
   const { dotenv, topic, from, group, format, via, max, untilIdle } = command.optsWithGlobals();
   const signal = stopSignal();
   const { createLogger, loadSettings, SettingsError } = await import('@headway/common');
-  const { consume, jsonLine, valueLine } = await import('@headway/consumer');
+  const { consume, jsonLines, valueLines } = await import('@headway/consumer');
   if (topic && via === 'rest')
     throw new SettingsError(['--topic is for Kafka. Over REST, set OCI_STREAM_ID']);
   const settings = { ...loadSettings({ dotenv, needs: [via] }), ...(topic && { KAFKA_TOPIC: topic }) };
-  const lineOf = format === 'json' ? jsonLine : ({ value }: StreamMessage) => valueLine(value);
 
   async function* write(batch: StreamMessage[]) {
-    const lines = Buffer.from(`${batch.map(lineOf).join('\n')}\n`);
+    const lines = format === 'json' ? jsonLines(batch) : valueLines(batch);
     if (group !== undefined) return yield* printCounting(lines);
     await print(lines);
     yield batch.length;
