@@ -12,8 +12,14 @@ export interface PartitionFigures {
   bytesOut: number;
 }
 
+/** Totals alone, since a stream may have thousands of groups. */
 export interface GroupFigures {
   name: string;
+  lag: number;
+  commits: number;
+}
+
+export interface GroupDetail extends GroupFigures {
   members: Consumer[];
   positions: Progress[];
 }
@@ -24,18 +30,24 @@ export interface StreamFigures {
   throttles: number;
 }
 
-export function figuresOf(
-  { partitions, groups, consumers, refusals }: Service,
-  stream: Stream,
-): StreamFigures {
+export function figuresOf({ partitions, groups, refusals }: Service, stream: Stream): StreamFigures {
   return {
     partitions: partitions.of(stream).map(partitionFigures),
-    groups: groups.namesOn(stream).map((name) => ({
-      name,
-      members: consumers.of(stream, name),
-      positions: groups.progressOf(stream, name),
-    })),
+    groups: groups.namesOn(stream).map((name) => groupFigures(name, groups.progressOf(stream, name))),
     throttles: refusals.throttlesOf(stream),
+  };
+}
+
+export function groupDetail({ groups, consumers }: Service, stream: Stream, name: string): GroupDetail {
+  const positions = groups.progressOf(stream, name);
+  return { ...groupFigures(name, positions), members: consumers.of(stream, name), positions };
+}
+
+function groupFigures(name: string, positions: Progress[]): GroupFigures {
+  return {
+    name,
+    lag: positions.reduce((total, { lag }) => total + lag, 0),
+    commits: positions.filter(({ nextOffset }) => nextOffset !== undefined).length,
   };
 }
 

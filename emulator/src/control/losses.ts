@@ -1,6 +1,7 @@
 // What a change would destroy, so that the console can ask first. Nothing here changes anything.
 import * as z from 'zod';
 import type { Service, Stream } from '../streams/index.ts';
+import { groupDetail } from './figures.ts';
 
 export const lossQuery = z.union([
   z.strictObject({ advanceMs: z.int().min(0) }),
@@ -30,23 +31,19 @@ export async function lossesFrom(service: Service, query: LossQuery): Promise<Lo
   return losses.filter(({ messages, groups, attempts }) => messages + groups + attempts > 0);
 }
 
-async function lossBy(
-  { partitions, groups, deliveries }: Service,
-  stream: Stream,
-  timeMs: number,
-): Promise<Loss> {
+async function lossBy(service: Service, stream: Stream, timeMs: number): Promise<Loss> {
+  const { partitions, groups, deliveries } = service;
   let messages = 0;
   for (const partition of partitions.of(stream)) {
     const { startOffset } = await partition.bounds();
     messages += (await partition.startOffsetBy(timeMs, stream)) - startOffset;
   }
   const expiring = groups.namesOn(stream).filter((group) => groups.expiresBy(stream, group, timeMs));
-  const progress = expiring.flatMap((group) => groups.progressOf(stream, group));
   return {
     stream: stream.name,
     messages,
     groups: expiring.length,
-    commits: progress.filter(({ nextOffset }) => nextOffset !== undefined).length,
+    commits: expiring.reduce((total, group) => total + groupDetail(service, stream, group).commits, 0),
     attempts: deliveries.isOn(stream) ? 0 : deliveries.of(stream).length,
   };
 }

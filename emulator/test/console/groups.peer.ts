@@ -1,3 +1,6 @@
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { promisify } from 'node:util';
 import { Kafka, logLevel } from 'kafkajs';
 import { expect, onTestFinished, test } from 'vitest';
 import { controlForTest } from '../control/support/control.ts';
@@ -68,6 +71,59 @@ test('it says that a Kafka group got an offset twice because a member left witho
     expect.stringMatching(/over Kafka.*left the group before it committed/s),
     expect.stringMatching(/over Kafka.*It was committed/s),
   ]);
+});
+
+/** A stream with its delivery log on, and `kcat -G billing`, which commits each message at once. */
+async function withKcat(tab) {
+  const emulator = await openTab(tab, { spec: 'events:2', profile: 'open' });
+  const { service, stream, bootstrapServers, onStream } = emulator;
+  await onStream('PATCH', 'settings', { delivery_log_mode: 'all' });
+  await emulator.put([null, 'to partition 0']);
+  const settings = ['auto.offset.reset=earliest', 'auto.commit.interval.ms=50', 'heartbeat.interval.ms=100'];
+  const join = () => {
+    const flags = settings.flatMap((setting) => ['-X', setting]);
+    const member = spawn('kcat', ['-b', bootstrapServers, ...flags, '-G', 'billing', 'events']);
+    onTestFinished(() => void member.kill('SIGKILL'));
+    return member;
+  };
+  const untilCommitted = () => eventually(() => service.groups.committed(stream, 'billing', 0)).toBeDefined();
+  return { ...emulator, join, untilCommitted };
+}
+
+test('a killed member is not credited with another’s read, and its group lags where it never committed', async () => {
+  const { page, put, join, untilCommitted, bootstrapServers } = await withKcat('groups');
+  const member = join();
+  await untilCommitted();
+  member.kill('SIGKILL');
+  await once(member, 'exit');
+  await put(...Array.from({ length: 3 }, () => ['d', 'to partition 1']));
+  const { stdout } = await promisify(execFile)('kcat', ['-b', bootstrapServers, '-C', '-e', '-t', 'events']);
+  expect(stdout.trim().split('\n')).toHaveLength(4);
+
+  await eventually(() => cellsOf(page, 'Offsets of billing')).toEqual([
+    ['0', '1', '1', '0', ''],
+    ['1', 'none', '3', '3', ''],
+  ]);
+  await page.getByRole('main').getByRole('link', { name: 'Deliveries' }).last().click();
+  await eventually(() => cellsOf(page, 'Latest attempts')).toEqual([expect.arrayContaining(['succeeded'])]);
+});
+
+test('a dropped commit, and then a reset, are each given as the reason', async () => {
+  const { page, service, join, untilCommitted } = await withKcat('deliveries?offset=0');
+  const fault = service.faults.add({ kind: 'drop-commit' });
+  const first = join();
+  await page.getByText('a fault dropped it. So it is not committed yet.').waitFor();
+  first.kill();
+  await once(first, 'exit');
+  service.faults.remove(fault.id);
+  join();
+  await untilCommitted();
+  await page.getByText('The commit was sent, and a fault dropped it. So it was delivered again.').waitFor();
+
+  await page.getByRole('link', { name: 'Groups' }).click();
+  await submitDialog(page, 'Reset');
+  await page.getByRole('link', { name: 'Refusals' }).click();
+  await page.getByRole('cell', { name: 'the group was reset' }).first().waitFor();
 });
 
 test('the charts show writes and throttling, beside the reason', async () => {

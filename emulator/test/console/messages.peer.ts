@@ -2,7 +2,16 @@ import { readFile } from 'node:fs/promises';
 import { expect, test } from 'vitest';
 import { encodeBatch } from '../../src/log/index.ts';
 import { controlForTest } from '../control/support/control.ts';
-import { cellsOf, eventually, press, submitDialog, useBrowser } from './support/browser.ts';
+import {
+  cellsOf,
+  errorBeside,
+  eventually,
+  hasFocus,
+  press,
+  submitDialog,
+  tabTo,
+  useBrowser,
+} from './support/browser.ts';
 
 const open = useBrowser();
 
@@ -103,22 +112,21 @@ test('a message is sent, shown as JSON, text or hex, and downloaded', async () =
   ]);
 });
 
-test('a refused message keeps what was typed, and says why', async () => {
+test('a refused message says why, and keeps what was typed, through Escape too', async () => {
   const { page } = await openMessages();
   await submitDialog(page, 'Send a message', { Key: 'k'.repeat(300), Value: 'precious' });
-  await page.getByRole('alert').getByText('The limit is 256').waitFor();
-  expect(await page.getByRole('dialog').getByLabel('Value').inputValue()).toBe('precious');
+  const dialog = page.getByRole('dialog');
+  expect(await errorBeside(dialog.getByLabel('Key'))).toContain('The limit is 256');
+  await page.keyboard.press('Escape');
+  expect(await hasFocus(page.getByRole('button', { name: 'Send a message' }))).toBe(true);
+  await page.keyboard.press('Enter');
+  expect(await dialog.getByLabel('Value').inputValue()).toBe('precious');
 });
 
 test('the keyboard alone filters, and goes through the messages', async () => {
   const { page, put, values, shownValue } = await openMessages();
   await put(['a', 'one'], ['b', 'two'], ['a', 'three']);
   await eventually(values).toHaveLength(3);
-  const tabTo = async (target) => {
-    for (let tabs = 0; tabs < 20 && !(await target.evaluate((it) => it === document.activeElement)); tabs++) {
-      await page.keyboard.press('Tab');
-    }
-  };
   await tabTo(page.getByLabel('Key is'));
   await page.keyboard.type('a\n');
   await eventually(values).toEqual(['three', 'one']);
@@ -128,6 +136,79 @@ test('the keyboard alone filters, and goes through the messages', async () => {
   await eventually(shownValue).toBe('one');
   await page.keyboard.press('Escape');
   await eventually(() => page.locator('pre').count()).toBe(0);
+});
+
+test('sending sets no filter, so an earlier key is found, and Filter leaves the list paused', async () => {
+  const { page, put, values, shownValue } = await openMessages({ spec: 'events:3' });
+  const [earlier, other] = await put(['a', 'earlier'], ['d', 'other']);
+  expect(earlier.partition).not.toBe(other.partition);
+  await submitDialog(page, 'Send a message', { Key: 'd', Value: 'sent' });
+  await eventually(shownValue).toBe('sent');
+  await page.getByLabel('Key is').fill('a ');
+  await press(page, 'Filter');
+  await eventually(values).toEqual(['earlier']);
+  await page.getByRole('button', { name: 'Go live' }).waitFor();
+});
+
+test('an offset is found in any partition, a time in the chosen one, and times name their zone', async () => {
+  const { page, service, stream, shownValue } = await openMessages({ spec: 'events:3', profile: 'open' });
+  for (const [partition, count] of [2, 50, 50].entries()) {
+    const messages = Array.from({ length: count }, (_, at) => ({
+      key: null,
+      value: Buffer.from(`${partition}/${at}`),
+    }));
+    const batch = encodeBatch(messages, Date.UTC(2020, 0, 1, 0, partition));
+    await service.writer.append(stream, partition, [batch], { via: 'kafka' });
+  }
+  await page.goto(`${page.url()}/messages?offset=42`);
+  await eventually(shownValue).toBe('1/42');
+  await page.getByText('is also in partition').getByRole('link', { name: '2' }).click();
+  await eventually(shownValue).toBe('2/42');
+
+  await press(page, 'Jump to');
+  await page.getByText('In Asia/Tokyo time').waitFor();
+  await page.getByLabel('Or time').fill('2020-01-01T09:00');
+  await page.getByLabel('In partition').selectOption('2');
+  await press(page, 'Jump');
+  await eventually(shownValue).toBe('2/0');
+  await page.getByText('1 Jan 2020, 09:02:00.000 GMT+9').waitFor();
+  expect((await cellsOf(page, 'Messages'))[0].slice(0, 2)).toEqual(['1 Jan 2020, 09:02:00 GMT+9', '2']);
+
+  await page.goto(page.url().replace('partition=2', 'partition=7'));
+  await page.getByRole('alert').getByText('The partition in this address cannot be used').waitFor();
+});
+
+test('text from the JSON view is found, and a reload shows the same filter and message', async () => {
+  const { page, put, values, shownValue } = await openMessages({ spec: 'events:2' });
+  await put(['a', '{"line":25,"to":["Bank"]}'], ['b', '{"line":26,"to":["Bank"]}']);
+  await page.getByRole('row', { name: '"line":25' }).click();
+  await eventually(shownValue).toContain('"line": 25');
+  await page.getByLabel('Contains').fill(await shownValue());
+  await press(page, 'Filter');
+  await eventually(values).toHaveLength(1);
+  await page.getByRole('row', { name: '"line":25' }).click();
+  await page.reload();
+  await eventually(shownValue).toContain('"line": 25');
+  expect(await values()).toHaveLength(1);
+});
+
+test('what retention drops goes from the open message and from a key that was looked up', async () => {
+  const { page, put, service, stream, onStream, shownValue } = await openMessages();
+  await onStream('PATCH', 'settings', { retention_ttl: 60, empty_compaction_head_ttl: 1 });
+  await put(['k', 'old']);
+  await press(page, 'Offset 0 of partition 0');
+  await eventually(shownValue).toBe('old');
+  const heads = await open(page.url().replace(/messages.*/, 'heads'));
+  await heads.getByRole('searchbox', { name: 'Key' }).fill('k ');
+  await press(heads, 'Look up');
+  await heads.reload();
+  await eventually(() => cellsOf(heads, 'Heads')).toHaveLength(1);
+
+  await service.advanceClock(120_000);
+  await heads.getByText(`${stream.name} has no head`).waitFor();
+  expect(await cellsOf(heads, 'Heads')).toEqual([]);
+  await page.getByText('Retention has dropped this message').waitFor();
+  await page.getByText('Retention has dropped every message').waitFor();
 });
 
 test('a stream of a million messages is tailed, jumped into and searched, a page at a time', async () => {

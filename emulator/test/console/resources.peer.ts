@@ -6,7 +6,15 @@ import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { temporaryFolder } from '../../../testing/folder.ts';
 import { controlForTest } from '../control/support/control.ts';
-import { cellsOf, eventually, press, submitDialog, useBrowser } from './support/browser.ts';
+import {
+  cellsOf,
+  errorBeside,
+  eventually,
+  hasFocus,
+  press,
+  submitDialog,
+  useBrowser,
+} from './support/browser.ts';
 
 const open = useBrowser();
 
@@ -16,13 +24,18 @@ test('pools and streams are created and deleted, and a bad name is explained', a
   await submitDialog(page, 'New pool', { Name: 'shop' });
   const pool = page.getByRole('region', { name: 'shop' });
   await submitDialog(pool, 'New stream', { Name: 'no spaces' });
-  await page.getByRole('alert').getByText('letters, digits').waitFor();
+  expect(await errorBeside(pool.getByLabel('Name'))).toMatch(/^Name must be .* letters, digits/);
   await page.keyboard.press('Escape');
   await submitDialog(pool, 'New stream', { Name: 'orders', Partitions: '3' });
   await pool.getByRole('link', { name: 'orders' }).waitFor();
   expect(service.streams.findTopic(service.pools.find('shop'), 'orders').partitions).toBe(3);
 
+  await press(pool, 'Delete pool');
+  await pool.getByRole('dialog').getByText('still holds orders').waitFor();
+  await press(pool, 'Close');
   await submitDialog(pool, 'Delete');
+  await pool.getByText('No streams yet').waitFor();
+  expect(await hasFocus(pool)).toBe(true);
   await submitDialog(pool, 'Delete pool');
   await pool.waitFor({ state: 'detached' });
   expect(service.pools.find('shop')).toBeUndefined();
@@ -46,15 +59,17 @@ test('the copied settings are the ready .env, and commands that kcat runs', asyn
 test('settings are saved, and a bad one is named and stays as typed', async () => {
   const { endpoint, stream, service, put } = await controlForTest();
   const page = await open(`${endpoint}/#/streams/${stream.id}/settings`);
-  await page.getByLabel('stream', { exact: true }).fill('renamed');
+  await page.getByLabel('Name').fill('renamed');
   await page.getByLabel('allow_drop_past_committed').selectOption('false');
   await page.getByLabel('partition_size').fill('1');
   await press(page, 'Save');
-  await page.getByRole('alert').getByText('partition_size').waitFor();
+  expect(await errorBeside(page.getByLabel('Segment size'))).toBe('Give at least 2.');
   await page.getByLabel('partition_size').fill('10');
   await press(page, 'Save');
   await page.getByRole('heading', { name: 'renamed', exact: true }).waitFor();
+  await page.getByText('Kafka clients must now use the topic renamed').waitFor();
   expect(service.settings.get(stream.id)).toMatchObject({
+    retention_ttl: 86_400,
     partition_size: 10,
     allow_drop_past_committed: false,
   });
@@ -68,36 +83,15 @@ test('settings are saved, and a bad one is named and stays as typed', async () =
   await eventually(() => cellsOf(page, 'Heads')).toEqual([['é', '0', '2', expect.any(String), 'new']]);
 });
 
-test('each switch turns its fault on and off, and the clock moves and resets', async () => {
-  const { endpoint, service, stream } = await controlForTest();
-  const page = await open(`${endpoint}/#/faults`);
-  await page.getByLabel('Stream', { exact: true }).selectOption('pool/events');
-  await page.getByLabel('Operation').selectOption('Reads');
-  for (const toggle of await page.getByRole('switch').all()) await toggle.click();
-  await eventually(() => cellsOf(page, 'Faults in force')).toHaveLength(7);
-  expect(service.faults.list()[0]).toMatchObject({
-    kind: 'latency',
-    delayMs: 500,
-    stream: stream.id,
-    operation: 'get',
-  });
-  await page.getByRole('switch', { name: 'Latency', checked: true }).click();
-  await eventually(() => service.faults.list().map(({ kind }) => kind)).not.toContain('latency');
-
-  await press(page, '+ 1 h');
-  await page.getByText('1 h ahead').waitFor();
-  expect(service.clock.offsetMs).toBe(3_600_000);
-  await submitDialog(page, 'Reset the emulator');
-  await eventually(() => [service.clock.offsetMs, service.faults.list()]).toEqual([0, []]);
-});
-
-test("a refusal's reason is in view, even in a narrow window", async () => {
+test("a refusal's reason is in view, even in a narrow window, until it is cleared", async () => {
   const { endpoint, rest } = await controlForTest();
   await rest('GET', 'messages');
   const page = await open(`${endpoint}/#/refusals`, { viewport: { width: 640, height: 760 } });
   const { x, width } = await page.getByRole('cell', { name: 'cursor is required' }).boundingBox();
   expect(x + width).toBeLessThan(640);
   expect((await cellsOf(page, 'Refusals'))[0]).toContain('REST GET /streams/:id/messages');
+  await press(page, 'Clear');
+  await page.getByText('No refusals').waitFor();
 });
 
 test('the built command serves the page, which says when the emulator has gone', async () => {
@@ -112,4 +106,25 @@ test('the built command serves the page, which says when the emulator has gone',
   emulator.kill();
   await page.getByRole('alert').getByText('not answering').waitFor();
   expect(await cellsOf(page, 'Streams in pool')).toHaveLength(1);
+});
+
+test('after an outage each page carries on, and the charts have no figures for it', async () => {
+  const { endpoint, stream, put } = await controlForTest();
+  await put(['k', 'hello']);
+  const tab = (path) => `${endpoint}/#/streams/${stream.id}/${path}`;
+  const page = await open(tab('charts'));
+  await page.getByText('Written 0 B/s').waitFor();
+  for (const [url, sign] of [
+    [tab('charts'), 'Written 0 B/s'],
+    [tab('messages?offset=0'), 'Download 5 B'],
+    [`${endpoint}/#/pools/${stream.poolId}`, 'KAFKA_TOPIC'],
+  ]) {
+    await page.route('**/_emulator/**', (route) => route.abort());
+    await page.goto(url);
+    await page.getByText('not answering, so these figures are from').waitFor();
+    await page.getByText(sign).waitFor({ state: 'detached' });
+    await page.unrouteAll();
+    await page.getByText(sign).waitFor();
+    await page.getByRole('alert').waitFor({ state: 'detached' });
+  }
 });

@@ -49,9 +49,20 @@ test('however it is moved, the tail has no hole or repeat, and stays small', asy
 test('a jump lands on its message, with its neighbours on both sides', async () => {
   const { tail, write, ends } = await tailForTest(1);
   await write(1000);
-  expect(await tail.jump({ from: { 0: 500 } })).toMatchObject({ value: '<500>' });
+  expect(await tail.jump({ offset: 500, partitions: [0] })).toMatchObject({ value: '<500>' });
   expect([tail.rows[0].offset, tail.rows.at(-1).offset]).toEqual([504, 450]);
   expect(tail.hasNewer(ends())).toBe(true);
+});
+
+test('a jump finds its offset in whichever partition has it, among messages of the same time', async () => {
+  const { tail, write } = await tailForTest(3);
+  await write(301);
+  expect(await tail.jump({ offset: 42, partitions: [1] })).toMatchObject({ partition: 1, offset: 42 });
+  expect(await tail.jump({ offset: 100, partitions: [2, 1, 0] })).toMatchObject({
+    partition: 0,
+    offset: 100,
+  });
+  expect(await tail.jump({ offset: 101, partitions: [2, 1, 0] })).toBeUndefined();
 });
 
 test('a filtered tail keeps its matches while other messages pour in', async () => {

@@ -1,13 +1,23 @@
 export type { BrowseQuery, BrowseResult, Positions } from '../../control/browse/browse.ts';
 export type { MessageRow } from '../../control/browse/rows.ts';
 export type { AttemptView } from '../../control/deliveries.ts';
-export type { GroupFigures } from '../../control/figures.ts';
+export type { GroupDetail } from '../../control/figures.ts';
 export type { HeadView } from '../../control/heads.ts';
+export type { Loss, LossQuery } from '../../control/losses.ts';
 export type { Overview, PoolOverview, StreamOverview } from '../../control/overview.ts';
 export type { MessageDetail } from '../../control/routes/messages.ts';
-export type { Fault, Operation, Refusal, SettingsObject } from '../../streams/index.ts';
+export type { Fault, Operation, Position, Refusal, SettingsObject } from '../../streams/index.ts';
 
-const TIMEOUT_MS = 60_000;
+/** Longer than the longest wait that a fault can add. */
+const TIMEOUT_MS = 660_000;
+const GET_TIMEOUT_MS = 10_000;
+
+/** No answer came, so what the page shows may still hold, and asking again may work. */
+export class Unreachable extends Error {
+  constructor() {
+    super('The emulator is not answering.');
+  }
+}
 
 export type Query = Record<string, string | number | undefined>;
 
@@ -16,18 +26,23 @@ export async function request(method: string, path: string, body?: unknown): Pro
   const response = await fetch(`_emulator/${path}`, {
     method,
     body: JSON.stringify(body),
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-  });
-  if (!response.ok) throw new Error((await response.json()).message);
+    signal: AbortSignal.timeout(method === 'GET' ? GET_TIMEOUT_MS : TIMEOUT_MS),
+  }).catch(unreachable);
+  // A reply that is not JSON is a proxy's, which could not reach the emulator.
+  if (!response.ok) throw new Error((await response.json().catch(unreachable)).message);
   return response;
 }
 
+function unreachable(): never {
+  throw new Unreachable();
+}
+
 export async function get<Reply>(path: string, query: Query = {}): Promise<Reply> {
-  return (await request('GET', withQuery(path, query))).json();
+  return (await request('GET', withQuery(path, query))).json().catch(unreachable);
 }
 
 export async function post<Reply>(path: string, body: unknown): Promise<Reply> {
-  return (await request('POST', path, body)).json();
+  return (await request('POST', path, body)).json().catch(unreachable);
 }
 
 /** Leaves out what is undefined or empty. */

@@ -1,15 +1,19 @@
-import type { Refusal } from './api.ts';
-import { number, PROTOCOL_NAMES, time } from './format.ts';
+import { type Refusal, request } from './api.ts';
+import { number, PROTOCOL_NAMES } from './format.ts';
+import { ActionButton } from './parts/buttons.tsx';
 import { Empty, PageHeader } from './parts/layout.tsx';
 import { Table } from './parts/table.tsx';
+import { time } from './time.ts';
 
 export function RefusalsPage({ refusals }: { refusals: Refusal[] }) {
   return (
     <>
       <PageHeader
         title="Refusals"
-        about="Clients get OCI’s terse answers. Here are the reasons, newest first."
-      />
+        about="Clients get OCI’s terse answers. Here are the reasons, and each fault that fired, newest first."
+      >
+        <ActionButton action={() => request('DELETE', 'refusals')}>Clear</ActionButton>
+      </PageHeader>
       <section class="card">
         <Refusals refusals={refusals} />
       </section>
@@ -19,7 +23,9 @@ export function RefusalsPage({ refusals }: { refusals: Refusal[] }) {
 
 export function Refusals({ refusals }: { refusals: Refusal[] }) {
   if (refusals.length === 0) {
-    return <Empty title="Nothing has been refused">A failed login or a limit that is hit shows here.</Empty>;
+    return (
+      <Empty title="No refusals">A failed login, a limit that is hit or a fault that fires shows here.</Empty>
+    );
   }
   return (
     <Table
@@ -29,7 +35,11 @@ export function Refusals({ refusals }: { refusals: Refusal[] }) {
         { title: 'Last at', cell: (refusal) => time(refusal.lastAtMs) },
         {
           title: 'Kind',
-          cell: ({ kind }) => <span class={`badge ${kind === 'failure' ? 'bad' : 'warn'}`}>{kind}</span>,
+          cell: ({ kind }) => (
+            <span class={`badge ${kind === 'failure' ? 'bad' : 'warn'}`}>
+              {kind === 'injected' ? 'fault' : kind}
+            </span>
+          ),
         },
         { title: 'Why', cell: (refusal) => refusal.explanation, style: 'prose' },
         { title: 'Call', cell: ({ via, operation }) => `${PROTOCOL_NAMES[via]} ${operation}` },

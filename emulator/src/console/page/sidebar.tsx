@@ -10,6 +10,7 @@ const PROFILES = { oci: 'OCI’s limits apply', open: 'No rate limits or quotas'
 export function Sidebar({ overview, route }: { overview?: Overview; route: Route }) {
   const [page, id] = route.path;
   const streams = overview?.pools.flatMap((pool) => pool.streams.map((stream) => ({ pool, stream }))) ?? [];
+  const isAmbiguous = (name: string) => streams.filter(({ stream }) => stream.name === name).length > 1;
   return (
     <aside class="sidebar">
       <div class="brand">
@@ -26,7 +27,7 @@ export function Sidebar({ overview, route }: { overview?: Overview; route: Route
         <div class="nested">
           {streams.slice(0, MAX_LISTED_STREAMS).map(({ pool, stream }) => (
             <Link key={stream.id} href={streamLink(stream.id)} isCurrent={stream.id === id}>
-              <span title={`${pool.name}/${stream.name}`}>{stream.name}</span>
+              <span>{isAmbiguous(stream.name) ? `${pool.name}/${stream.name}` : stream.name}</span>
             </Link>
           ))}
         </div>

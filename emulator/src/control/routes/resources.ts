@@ -1,9 +1,10 @@
 import type { FastifyInstance } from 'fastify';
 import * as z from 'zod';
 import { DEFAULT_COMPARTMENT_ID, parsed } from '../../streams/index.ts';
+import { groupDetail } from '../figures.ts';
 import { lossesFrom, lossQuery } from '../losses.ts';
 import { overviewOf } from '../overview.ts';
-import type { ById, Controlled } from './route.ts';
+import { type ById, type Controlled, digits } from './route.ts';
 
 const newPool = z.strictObject({ name: z.string() });
 const newStream = z.strictObject({
@@ -12,6 +13,7 @@ const newStream = z.strictObject({
   partitions: z.number().default(1),
   retentionInHours: z.number().optional(),
 });
+const groupsQuery = z.strictObject({ from: digits.optional(), limit: digits.optional() });
 const position = z.discriminatedUnion('type', [
   z.strictObject({ type: z.enum(['TRIM_HORIZON', 'LATEST']) }),
   z.strictObject({ type: z.literal('AT_TIME'), timeMs: z.int() }),
@@ -52,6 +54,15 @@ export function resourceRoutes(app: FastifyInstance, { service }: Controlled): v
   app.delete<ById>('/streams/:id', async ({ params }, reply) => {
     await streams.delete(params.id);
     return reply.code(204).send();
+  });
+
+  app.get<ById>('/streams/:id/groups', ({ params, query }) => {
+    const stream = streams.active(params.id);
+    const { from = 0, limit = Infinity } = parsed(groupsQuery, query);
+    return groups
+      .namesOn(stream)
+      .slice(from, from + limit)
+      .map((name) => groupDetail(service, stream, name));
   });
 
   app.post<ById>('/streams/:id/offsets', ({ params, body }) =>

@@ -35,6 +35,7 @@ export function useBrowser() {
       await context.close();
       expect(problems).toEqual([]);
     });
+    page.setDefaultTimeout(20_000);
     await page.goto(url);
     return page;
   };
@@ -59,3 +60,15 @@ export async function submitDialog(within, button, fields = {}) {
     await dialog.getByLabel(label, { exact: true }).fill(value);
   await dialog.locator('[type=submit]').click();
 }
+
+/** Presses Tab until the control has the focus, as a user without a mouse must. */
+export async function tabTo(target) {
+  for (let tabs = 0; tabs < 40 && !(await hasFocus(target)); tabs++)
+    await target.page().keyboard.press('Tab');
+  expect(await hasFocus(target)).toBe(true);
+}
+
+export const hasFocus = (target) => target.evaluate((element) => element === document.activeElement);
+
+/** The words of the error beside a field. */
+export const errorBeside = (field) => field.locator('+ [role=alert]').textContent();

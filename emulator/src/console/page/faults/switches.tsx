@@ -1,58 +1,55 @@
-import { useRef } from 'preact/hooks';
+import { useContext } from 'preact/hooks';
 import { type Fault, type Overview, post, request } from '../api.ts';
-import { PROTOCOL_NAMES } from '../format.ts';
-import { type Fields, fieldsOf, Input, numberIfGiven, Select } from '../parts/form.tsx';
-import { Card, Problem } from '../parts/layout.tsx';
+import { counted, number, PROTOCOL_NAMES } from '../format.ts';
+import { ActionButton } from '../parts/buttons.tsx';
+import { durationIn, type Fields, wholeNumberIn } from '../parts/fields.ts';
+import { Form, FormContext, Input, Select } from '../parts/form.tsx';
+import { Card } from '../parts/layout.tsx';
 import { useAction } from '../state/loading.ts';
-import { amountOf, FAULT_KINDS, type FaultKind, OPERATION_NAMES } from './kinds.ts';
+import { duration, exactDuration } from '../time.ts';
+import { type Amount, FAULT_KINDS, OPERATION_NAMES } from './kinds.ts';
 
 const ANY = ['', 'Any'] as const;
 
-export const removeFault = (fault: Fault) => request('DELETE', `faults/${fault.id}`);
+const removeFault = (fault: Fault) => request('DELETE', `faults/${fault.id}`);
 
-export function Switches({ overview: { pools, faults } }: { overview: Overview }) {
-  const form = useRef<HTMLFormElement>(null);
-  const streams = pools.flatMap((pool) =>
-    pool.streams.map(({ id, name }) => [id, `${pool.name}/${name}`] as const),
-  );
+export function Switches({ overview }: { overview: Overview }) {
   return (
-    <Card title="Faults" about="Choose where a fault strikes and for how long, then switch it on.">
-      <form ref={form}>
+    <Card
+      title="Faults"
+      about="See how a program copes with a bad day. Choose where the next fault strikes and for how long, then switch it on."
+      actions={<ActionButton action={() => request('DELETE', 'faults')}>Clear all</ActionButton>}
+    >
+      <Form>
         <div class="toolbar">
           <div class="row">
-            <Select label="Stream" name="stream" options={[ANY, ...streams]} />
+            <Select label="Stream" name="stream" options={[ANY, ...streamNames(overview)]} />
             <Select label="Operation" name="operation" options={[ANY, ...Object.entries(OPERATION_NAMES)]} />
             <Select label="Protocol" name="via" options={[ANY, ...Object.entries(PROTOCOL_NAMES)]} />
-            <Input label="Times" name="count" type="number" min={1} placeholder="no limit" />
-            <Input label="Seconds" name="seconds" type="number" min={1} placeholder="no limit" />
+            <Input label="Times" name="count" type="digits" placeholder="no limit" />
+            <Input label="Lasts for" name="durationMs" placeholder="no limit, or 30 s" />
           </div>
         </div>
         <ul class="switches">
-          {Object.entries(FAULT_KINDS).map(([name, kind]) => (
-            <Switch
-              key={name}
-              kind={kind}
-              inForce={faults.filter((fault) => fault.kind === name)}
-              add={() => form.current && post('faults', faultOf(name, kind, fieldsOf(form.current)))}
-            />
+          {(Object.keys(FAULT_KINDS) as Fault['kind'][]).map((kind) => (
+            <Switch key={kind} kind={kind} overview={overview} />
           ))}
         </ul>
-      </form>
+      </Form>
     </Card>
   );
 }
 
-function Switch({
-  kind: { title, about, amount },
-  inForce,
-  add,
-}: {
-  kind: FaultKind;
-  inForce: Fault[];
-  add(): unknown;
-}) {
-  const { run, error } = useAction();
+function Switch({ kind, overview }: { kind: Fault['kind']; overview: Overview }) {
+  const { title, about, amount } = FAULT_KINDS[kind];
+  const { attempt } = useContext(FormContext);
+  const { run } = useAction();
+  const inForce = overview.faults.filter((fault) => fault.kind === kind);
   const [first] = inForce;
+  const spent = overview.spentFaults.find((fault) => fault.kind === kind);
+  const toggle = (fields: Fields) =>
+    first ? Promise.all(inForce.map(removeFault)) : post('faults', faultOf(kind, fields));
+  const latest = first ?? spent;
   return (
     <li>
       <button
@@ -60,18 +57,33 @@ function Switch({
         role="switch"
         aria-checked={!!first}
         aria-label={title}
-        onClick={() => run(first ? () => Promise.all(inForce.map(removeFault)) : add)}
+        onClick={() => run(() => attempt?.(toggle))}
       />
       <div>
         <strong>{title}</strong> {about}
-        <Problem error={error} />
+        {inForce.map((fault) => (
+          <p key={fault.id} class="in-force">
+            {scopeOf(fault, overview)}. {progressOf(fault, overview.nowMs)}
+            {inForce.length > 1 && (
+              <ActionButton tone="quiet" action={() => removeFault(fault)}>
+                Remove
+              </ActionButton>
+            )}
+          </p>
+        ))}
+        {!first && spent && (
+          <p class="spent">
+            {scopeOf(spent, overview)}. Ended, having fired {counted(spent.timesFired, 'time')}.{' '}
+            {spent.timesFired > 0 && <a href="#/refusals">See where</a>}
+          </p>
+        )}
       </div>
       {amount && (
         <Input
           label={amount.label}
-          name={amount.field}
-          type="number"
-          initial={first ? amountOf(first) : amount.initial}
+          name={kind}
+          type={amount.isDuration ? 'text' : 'digits'}
+          initial={shown(amount, latest ? Reflect.get(latest, amount.field) : amount.initial)}
           disabled={!!first}
         />
       )}
@@ -79,14 +91,36 @@ function Switch({
   );
 }
 
-function faultOf(kind: string, { amount, hasOwnOperation }: FaultKind, fields: Fields) {
+function streamNames({ pools }: Overview): Map<string, string> {
+  return new Map(pools.flatMap((pool) => pool.streams.map(({ id, name }) => [id, `${pool.name}/${name}`])));
+}
+
+function shown({ isDuration }: Amount, value?: number) {
+  return isDuration && value !== undefined ? exactDuration(value) : value;
+}
+
+function scopeOf({ operation, stream, via }: Fault, overview: Overview): string {
+  const where = stream ? (streamNames(overview).get(stream) ?? stream) : 'any stream';
+  const over = via ? PROTOCOL_NAMES[via] : 'REST and Kafka';
+  return `${operation ? OPERATION_NAMES[operation] : 'All calls'} on ${where}, over ${over}`;
+}
+
+function progressOf({ timesFired, count, untilMs }: Fault, nowMs: number): string {
+  const fired = count ? `${number(timesFired)} of ${counted(count, 'time')}` : counted(timesFired, 'time');
+  if (untilMs) return `Fired ${fired}, and ends in ${duration(untilMs - nowMs)}.`;
+  return count ? `Fired ${fired}.` : `Fired ${fired}, and lasts until it is switched off.`;
+}
+
+function faultOf(kind: Fault['kind'], fields: Fields) {
+  const { amount, hasOwnOperation } = FAULT_KINDS[kind];
+  const read = amount?.isDuration ? durationIn : wholeNumberIn;
   return {
     kind,
     stream: fields.stream,
     via: fields.via,
     operation: hasOwnOperation ? undefined : fields.operation,
-    count: numberIfGiven(fields.count),
-    durationMs: fields.seconds && Number(fields.seconds) * 1000,
-    ...(amount && { [amount.field]: numberIfGiven(fields[amount.field]) }),
+    count: wholeNumberIn(fields, 'count', { min: 1 }),
+    durationMs: durationIn(fields, 'durationMs', { min: 1 }),
+    ...(amount && { [amount.field]: read(fields, kind, amount) ?? amount.initial }),
   };
 }

@@ -1,88 +1,135 @@
-import type { ComponentChildren } from 'preact';
-import { useId, useLayoutEffect, useRef } from 'preact/hooks';
+import { type ComponentChildren, createContext } from 'preact';
+import { useContext, useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { useAction } from '../state/loading.ts';
+import { ZONE } from '../time.ts';
+import { blameField, FieldError, type Fields, fieldsOf } from './fields.ts';
 import { Problem } from './layout.tsx';
 
-/** A form's fields by name. One that is empty is left out. */
-export type Fields = Partial<Record<string, string>>;
+/** What it throws is shown beside the field that it blames, or else below them all. They keep what was typed. */
+export type Handler = (fields: Fields) => unknown;
 
-export function fieldsOf(form: HTMLFormElement): Fields {
-  return Object.fromEntries(
-    [...new FormData(form)].flatMap(([name, value]) => (value ? [[name, String(value)]] : [])),
-  );
-}
+export const FormContext = createContext<{
+  isBusy?: boolean;
+  error?: Error;
+  /** Runs a handler as a submission would, for a form with many buttons. */
+  attempt?(handler: Handler): Promise<void>;
+}>({});
 
-export const numberIfGiven = (text?: string) => (text === undefined ? undefined : Number(text));
-
-interface FormProps {
-  class?: string;
-  /** What it throws is shown below the fields, which keep what was typed. */
-  onSubmit(fields: Fields): unknown;
-  children: ComponentChildren;
-}
-
-export function Form(props: FormProps) {
-  const { run, error, isBusy } = useAction();
+export function Form(props: { class?: string; onSubmit?: Handler; children: ComponentChildren }) {
+  const form = useRef<HTMLFormElement>(null);
+  const { run, isBusy } = useAction();
+  const [error, setError] = useState<Error>();
+  const attempt = async (handler?: Handler) => {
+    const element = form.current;
+    if (!element) return;
+    setError(undefined);
+    try {
+      await handler?.(fieldsOf(element));
+    } catch (thrown) {
+      const blamed = blameField(thrown as Error, element);
+      setError(blamed);
+      if (blamed instanceof FieldError)
+        element.querySelector<HTMLElement>(`[name="${blamed.field}"]`)?.focus();
+    }
+  };
   return (
     <form
+      ref={form}
       class={props.class}
+      noValidate
       aria-busy={isBusy}
       onSubmit={(event) => {
         event.preventDefault();
-        const fields = fieldsOf(event.currentTarget);
-        run(() => props.onSubmit(fields));
+        run(() => attempt(props.onSubmit));
       }}
     >
-      {props.children}
-      <Problem error={error} />
+      <FormContext.Provider value={{ isBusy, error, attempt }}>{props.children}</FormContext.Provider>
+      {!(error instanceof FieldError) && <Problem error={error?.message} />}
     </form>
+  );
+}
+
+export function Submit(props: { tone?: string; busy?: string; disabled?: boolean; children: string }) {
+  const { isBusy } = useContext(FormContext);
+  return (
+    <button type="submit" class={props.tone} disabled={props.disabled} aria-busy={isBusy}>
+      {(isBusy && props.busy) || props.children}
+    </button>
   );
 }
 
 interface FieldProps {
   label: string;
   name: string;
+  /** Shows the name beside the label, for a field that programs can set too. */
+  showsName?: boolean;
   initial?: string | number;
   hint?: string;
 }
 
-/** Sets the value when `initial` changes. To set it at each render, once a second, would undo the user's. */
-function useInitialValue<Control extends { value: string }>(initial: FieldProps['initial']) {
-  const control = useRef<Control>(null);
+/** The attributes of a field's control, and the way to put its label, hint and error around it. */
+function useField<Control extends { value: string }>({ label, name, showsName, initial, hint }: FieldProps) {
+  const id = useId();
+  const ref = useRef<Control>(null);
+  // Only when `initial` changes. To set the value at each render, once a second, would undo the user's.
   useLayoutEffect(() => {
-    if (control.current && initial !== undefined) control.current.value = String(initial);
+    // To set the value that it has would interrupt the typing of a date.
+    if (ref.current && initial !== undefined && ref.current.value !== String(initial))
+      ref.current.value = String(initial);
   }, [initial]);
-  return control;
+  const { error } = useContext(FormContext);
+  const problem = error instanceof FieldError && error.field === name ? error.message : undefined;
+  return {
+    attributes: { id, ref, name, 'aria-invalid': !!problem, 'aria-describedby': `${id}-problem ${id}-hint` },
+    labelled: (control: ComponentChildren) => (
+      <div class="field">
+        <label for={id}>
+          {label}
+          {showsName && <code> {name}</code>}
+        </label>
+        {control}
+        {problem && (
+          <small id={`${id}-problem`} role="alert">
+            {problem}
+          </small>
+        )}
+        {hint && <small id={`${id}-hint`}>{hint}</small>}
+      </div>
+    ),
+  };
 }
 
 interface InputProps extends FieldProps {
-  type?: 'text' | 'number' | 'search' | 'datetime-local';
+  /** A number is typed as text, since a browser hands over a mistyped `number` field as an empty one. */
+  type?: 'text' | 'digits' | 'search' | 'datetime-local';
   required?: boolean;
   disabled?: boolean;
   placeholder?: string;
-  min?: number;
-  max?: number;
+  onInput?(value: string): void;
 }
 
-export function Input({ label, hint, initial, type = 'text', ...attributes }: InputProps) {
-  const id = useId();
-  const input = useInitialValue<HTMLInputElement>(initial ?? '');
-  return (
-    <div class="field">
-      <label for={id}>{label}</label>
-      <input
-        {...attributes}
-        {...({ type } as { type: 'text' })}
-        id={id}
-        step={1}
-        ref={input}
-        autocomplete="off"
-        spellcheck={false}
-        aria-describedby={hint && `${id}-hint`}
-      />
-      {hint && <small id={`${id}-hint`}>{hint}</small>}
-    </div>
+export function Input({ type = 'text', required, disabled, placeholder, onInput, ...field }: InputProps) {
+  const hint = type === 'datetime-local' ? `In ${ZONE} time.` : undefined;
+  const { attributes, labelled } = useField<HTMLInputElement>({
+    hint,
+    ...field,
+    initial: field.initial ?? '',
+  });
+  return labelled(
+    <input
+      {...{ ...attributes, required, disabled, placeholder }}
+      {...((type === 'digits' ? { inputMode: 'numeric' } : { type }) as { type: 'text' })}
+      step={1}
+      autocomplete="off"
+      spellcheck={false}
+      onInput={(event) => onInput?.(event.currentTarget.value)}
+    />,
   );
+}
+
+export function TextArea({ placeholder, ...field }: FieldProps & { placeholder?: string }) {
+  const { attributes, labelled } = useField<HTMLTextAreaElement>(field);
+  return labelled(<textarea {...attributes} rows={6} placeholder={placeholder} spellcheck={false} />);
 }
 
 interface SelectProps extends FieldProps {
@@ -90,26 +137,15 @@ interface SelectProps extends FieldProps {
   onChange?(value: string): void;
 }
 
-export function Select({ label, name, hint, initial, options, onChange }: SelectProps) {
-  const id = useId();
-  const select = useInitialValue<HTMLSelectElement>(initial);
-  return (
-    <div class="field">
-      <label for={id}>{label}</label>
-      <select
-        id={id}
-        name={name}
-        ref={select}
-        aria-describedby={hint && `${id}-hint`}
-        onChange={(event) => onChange?.(event.currentTarget.value)}
-      >
-        {options.map(([value, text]) => (
-          <option key={value} value={value}>
-            {text}
-          </option>
-        ))}
-      </select>
-      {hint && <small id={`${id}-hint`}>{hint}</small>}
-    </div>
+export function Select({ options, onChange, ...field }: SelectProps) {
+  const { attributes, labelled } = useField<HTMLSelectElement>(field);
+  return labelled(
+    <select {...attributes} onChange={(event) => onChange?.(event.currentTarget.value)}>
+      {options.map(([value, text]) => (
+        <option key={value} value={value}>
+          {text}
+        </option>
+      ))}
+    </select>,
   );
 }

@@ -1,12 +1,17 @@
 import { type Overview, type PoolOverview, post, request, type StreamOverview } from '../api.ts';
 import { bytes, counted, number, sum } from '../format.ts';
-import { DialogButton } from '../parts/buttons.tsx';
-import { Input, numberIfGiven } from '../parts/form.tsx';
+import { contentsOf } from '../losses.ts';
+import { DialogButton } from '../parts/dialog.tsx';
+import { durationIn, wholeNumberIn } from '../parts/fields.ts';
+import { Input } from '../parts/form.tsx';
 import { Card, PageHeader } from '../parts/layout.tsx';
 import { Table } from '../parts/table.tsx';
 import type { History } from '../state/history.ts';
 import { streamLink } from '../state/route.ts';
-import { totalsOf } from '../stream/totals.ts';
+import { messagesIn, sizeBytesOf, writeRate } from '../stream/totals.ts';
+import { HOUR_MS } from '../time.ts';
+
+const RETENTION = { unitMs: HOUR_MS, min: 24 * HOUR_MS, max: 168 * HOUR_MS };
 
 export function PoolsPage({ overview: { pools }, history }: { overview: Overview; history: History }) {
   const streamCount = sum(pools.map((pool) => pool.streams.length));
@@ -20,7 +25,7 @@ export function PoolsPage({ overview: { pools }, history }: { overview: Overview
           label="New pool"
           title="New stream pool"
           submit="Create"
-          onSubmit={({ name }) => post('pools', { name })}
+          onSubmit={({ name }) => post('pools', { name: name?.trim() })}
         >
           <Input label="Name" name="name" required />
         </DialogButton>
@@ -48,18 +53,18 @@ export function PoolsPage({ overview: { pools }, history }: { overview: Overview
 function PoolActions({ pool }: { pool: PoolOverview }) {
   return (
     <>
-      {!pool.isDefault && pool.streams.length === 0 && (
-        <DialogButton
-          label="Delete pool"
-          tone="quiet"
-          title={`Delete ${pool.name}?`}
-          submit="Delete"
-          isDestructive
-          onSubmit={() => request('DELETE', `pools/${pool.id}`)}
-        >
-          <p>Kafka clients that log in to this pool will be refused.</p>
-        </DialogButton>
-      )}
+      <DialogButton
+        label="Delete pool"
+        tone="quiet"
+        title={pool.obstacleToDeleting ? `${pool.name} cannot be deleted` : `Delete ${pool.name}?`}
+        submit={pool.obstacleToDeleting ? undefined : 'Delete'}
+        isDestructive
+        onSubmit={() => request('DELETE', `pools/${pool.id}`)}
+      >
+        <p>
+          {pool.obstacleToDeleting ?? 'It holds no streams. Kafka clients that log in to it will be refused.'}
+        </p>
+      </DialogButton>
       <a class="button" href={`#/pools/${pool.id}`}>
         Connect
       </a>
@@ -67,53 +72,46 @@ function PoolActions({ pool }: { pool: PoolOverview }) {
         label="New stream"
         title={`New stream in ${pool.name}`}
         submit="Create"
-        onSubmit={({ name, partitions, hours }) =>
+        onSubmit={(fields) =>
           post('streams', {
             poolId: pool.id,
-            name,
-            partitions: numberIfGiven(partitions),
-            retentionInHours: numberIfGiven(hours),
+            name: fields.name?.trim(),
+            partitions: wholeNumberIn(fields, 'partitions', { min: 1 }),
+            retentionInHours: durationIn(fields, 'retentionInHours', RETENTION),
           })
         }
       >
         <Input label="Name" name="name" required hint="It is also the Kafka topic." />
-        <Input label="Partitions" name="partitions" type="number" min={1} initial={1} />
-        <Input
-          label="Retention in hours"
-          name="hours"
-          type="number"
-          initial={24}
-          hint="From 24 to 168, as on OCI."
-        />
+        <Input label="Partitions" name="partitions" type="digits" initial={1} />
+        <Input label="Retention" name="retentionInHours" initial="24 h" hint="From 24 h to 7 d, as on OCI." />
       </DialogButton>
     </>
   );
 }
 
 function Streams({ pool, history }: { pool: PoolOverview; history: History }) {
-  const rows = pool.streams.map((stream) => ({ stream, ...totalsOf(stream, history.of(stream)) }));
+  const largestLag = ({ groups }: StreamOverview) =>
+    groups.length > 0 ? number(Math.max(...groups.map(({ lag }) => lag))) : '–';
+  const name = (stream: StreamOverview) => (
+    <>
+      <a href={streamLink(stream.id)}>{stream.name}</a>
+      {stream.isCreating && <span class="badge warn">creating</span>}
+    </>
+  );
   return (
     <Table
       label={`Streams in ${pool.name}`}
-      rows={rows}
-      keyOf={({ stream }) => stream.id}
+      rows={pool.streams}
+      keyOf={({ id }) => id}
       columns={[
-        {
-          title: 'Stream',
-          cell: ({ stream }) => <a href={streamLink(stream.id)}>{stream.name}</a>,
-          style: 'prose',
-        },
-        { title: 'Partitions', cell: ({ stream }) => stream.partitions.length, style: 'number' },
-        { title: 'Messages', cell: (row) => number(row.messages), style: 'number' },
-        { title: 'Stored', cell: (row) => bytes(row.sizeBytes), style: 'number' },
-        { title: 'Written', cell: (row) => `${number(row.messagesPerSec)}/s`, style: 'number' },
-        { title: 'Groups', cell: ({ stream }) => stream.groups.length, style: 'number' },
-        {
-          title: 'Largest lag',
-          cell: (row) => (row.lag === undefined ? '–' : number(row.lag)),
-          style: 'number',
-        },
-        { title: 'Actions', cell: ({ stream }) => <DeleteStream stream={stream} />, style: 'action' },
+        { title: 'Stream', cell: name, style: 'prose' },
+        { title: 'Partitions', cell: ({ partitions }) => partitions.length, style: 'number' },
+        { title: 'Messages', cell: (stream) => number(messagesIn(stream)), style: 'number' },
+        { title: 'Stored', cell: (stream) => bytes(sizeBytesOf(stream)), style: 'number' },
+        { title: 'Written', cell: (stream) => `${writeRate(history.of(stream))}/s`, style: 'number' },
+        { title: 'Groups', cell: ({ groups }) => groups.length, style: 'number' },
+        { title: 'Largest lag', cell: largestLag, style: 'number' },
+        { title: 'Actions', cell: (stream) => <DeleteStream stream={stream} />, style: 'action' },
       ]}
     />
   );
@@ -129,7 +127,7 @@ function DeleteStream({ stream }: { stream: StreamOverview }) {
       isDestructive
       onSubmit={() => request('DELETE', `streams/${stream.id}`)}
     >
-      <p>Its messages and groups go with it, for good.</p>
+      <p>Its {contentsOf([stream])} go with it, for good.</p>
     </DialogButton>
   );
 }

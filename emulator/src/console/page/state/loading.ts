@@ -1,26 +1,21 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { Unreachable } from '../api.ts';
 
 export const POLL_MS = 1000;
 
 /** Fires after the page has changed something, so that what is polled shows it at once. */
 const changes = new EventTarget();
 
-export function announceChange(): void {
-  changes.dispatchEvent(new Event('change'));
-}
-
 export interface Loaded<Value> {
-  /** The last one that came. It stays while a later try fails. */
+  /** The last one that came. It outlasts an outage, but not a refusal. */
   value?: Value;
+  /** Why the emulator refused. */
   error?: string;
+  isUnreachable?: boolean;
 }
 
-/** Loads again whenever `key` changes and, if `isPolled`, a second after each reply. */
-export function useLoaded<Value>(
-  key: string,
-  load: () => Promise<Value>,
-  { isPolled = false } = {},
-): Loaded<Value> {
+/** Loads again whenever `key` changes, until the emulator answers, and then `everyMs` after each answer. */
+export function useLoaded<Value>(key: string, load: () => Promise<Value>, everyMs?: number): Loaded<Value> {
   const [state, setState] = useState<Loaded<Value> & { key?: string }>({});
   useEffect(() => {
     let timer = 0;
@@ -28,30 +23,34 @@ export function useLoaded<Value>(
     const run = async () => {
       clearTimeout(timer);
       const thisRun = ++latestRun;
-      const outcome = await load().then(
-        (value) => ({ value, error: undefined }),
-        (error: Error) => ({ error: error.message }),
+      const outcome: Loaded<Value> = await load().then(
+        (value) => ({ value }),
+        (error: Error) => (error instanceof Unreachable ? { isUnreachable: true } : { error: error.message }),
       );
       if (thisRun !== latestRun) return;
-      setState((before) => ({ ...(before.key === key && before), ...outcome, key }));
-      if (isPolled) timer = window.setTimeout(run, POLL_MS);
+      setState((before) => ({ ...(outcome.isUnreachable && before.key === key && before), ...outcome, key }));
+      const waitMs = outcome.isUnreachable ? POLL_MS : everyMs;
+      if (waitMs) timer = window.setTimeout(run, waitMs);
     };
     run();
-    if (isPolled) changes.addEventListener('change', run);
+    if (everyMs) changes.addEventListener('change', run);
     return () => {
       latestRun++;
       clearTimeout(timer);
       changes.removeEventListener('change', run);
     };
-  }, [key, isPolled]);
+  }, [key, everyMs]);
   return state.key === key ? state : {};
 }
 
 /** Runs one change at a time, and keeps the reason if it is refused. */
 export function useAction() {
   const [state, setState] = useState<{ isBusy?: boolean; error?: string }>({});
+  // A second click can come before the first has been rendered.
+  const isRunning = useRef(false);
   const run = async (action: () => unknown) => {
-    if (state.isBusy) return;
+    if (isRunning.current) return;
+    isRunning.current = true;
     setState({ isBusy: true });
     try {
       await action();
@@ -59,7 +58,8 @@ export function useAction() {
     } catch (error) {
       setState({ error: (error as Error).message });
     }
-    announceChange();
+    isRunning.current = false;
+    changes.dispatchEvent(new Event('change'));
   };
   return { ...state, run };
 }

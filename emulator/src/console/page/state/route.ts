@@ -1,24 +1,29 @@
 import { useEffect, useState } from 'preact/hooks';
 import { type Query, withQuery } from '../api.ts';
 
-/** The address after `#`, so that every view can be linked to, and Back works. */
+/** The address after `#`, so that every view can be linked to, and Back works. Each visit has a new one. */
 export interface Route {
   path: string[];
+  /** What is empty is left out. */
   query: Partial<Record<string, string>>;
 }
 
 export function useRoute(): Route {
-  const [hash, setHash] = useState(location.hash);
+  const [route, setRoute] = useState(currentRoute);
   useEffect(() => {
-    const follow = () => setHash(location.hash);
+    const follow = () => setRoute(currentRoute());
     follow();
     addEventListener('hashchange', follow);
     return () => removeEventListener('hashchange', follow);
   }, []);
-  const [path = '', ...search] = hash.slice(1).split('?');
+  return route;
+}
+
+function currentRoute(): Route {
+  const [path = '', ...search] = location.hash.slice(1).split('?');
   return {
     path: path.split('/').filter(Boolean),
-    query: Object.fromEntries(new URLSearchParams(search.join('?'))),
+    query: Object.fromEntries([...new URLSearchParams(search.join('?'))].filter(([, value]) => value)),
   };
 }
 
@@ -26,6 +31,13 @@ export function streamLink(streamId: string, tab = 'messages', query: Query = {}
   return withQuery(`#/streams/${streamId}/${tab}`, query);
 }
 
+/** Visits the link, afresh if the page is there already. */
 export function go(link: string): void {
-  location.hash = link;
+  if (link === location.hash) dispatchEvent(new HashChangeEvent('hashchange'));
+  else location.hash = link;
+}
+
+/** Puts what the page already shows into the address. It is no visit, and no step for Back. */
+export function remember(link: string): void {
+  history.replaceState(null, '', link);
 }

@@ -1,25 +1,43 @@
 import { useState } from 'preact/hooks';
-import { request, type SettingsObject, type StreamOverview } from '../api.ts';
-import { type Fields, Form, Input, numberIfGiven, Select } from '../parts/form.tsx';
+import type { SettingsObject, StreamOverview } from '../api.ts';
+import { counted } from '../format.ts';
+import { lossesFrom } from '../losses.ts';
+import { useConfirmation } from '../parts/dialog.tsx';
+import { durationIn, type Fields, wholeNumberIn } from '../parts/fields.ts';
+import { Form, Input, Select, Submit } from '../parts/form.tsx';
 import { Card } from '../parts/layout.tsx';
-import type { TabProps } from './stream-page.tsx';
+import { exactDuration, HOUR_MS } from '../time.ts';
+import { changeSettings, type TabProps } from './tab.ts';
+import { messagesIn } from './totals.ts';
 
-export function changeSettings(stream: StreamOverview, changes: Partial<SettingsObject>) {
-  return request('PATCH', `streams/${stream.id}/settings`, changes);
-}
+const FOR_EVER = 'for ever';
+const SECONDS = { unitMs: 1000, max: 100 * 365 * 24 * HOUR_MS };
 
 export function SettingsTab({ stream }: TabProps) {
-  const [isSaved, setIsSaved] = useState(false);
+  const [status, setStatus] = useState('');
+  const { confirm, dialog } = useConfirmation();
   const { settings } = stream;
-  const field = (name: keyof SettingsObject) => ({
-    name,
-    label: name,
-    initial: String(settings[name] ?? ''),
-  });
+  const field = (name: keyof SettingsObject, label: string) => {
+    const value = settings[name];
+    const isDuration = name.endsWith('_ttl') && typeof value === 'number';
+    return {
+      name,
+      label,
+      showsName: true,
+      initial: isDuration ? exactDuration(value * 1000) : `${value ?? ''}`,
+    };
+  };
   const save = async (fields: Fields) => {
-    setIsSaved(false);
-    await changeSettings(stream, settingsOf(fields));
-    setIsSaved(true);
+    setStatus('');
+    const changes = settingsOf(fields);
+    const losses = [
+      ...(await lossesFrom({ streamId: stream.id, settings: changes })),
+      ...earlierExpiry(stream, changes.retention_ttl),
+    ];
+    if (!(await confirm({ title: 'Save these settings?', submit: 'Save anyway', losses }))) return;
+    await changeSettings(stream, changes);
+    const isRenamed = changes.stream !== stream.name;
+    setStatus(isRenamed ? `Saved. Kafka clients must now use the topic ${changes.stream}.` : 'Saved');
   };
 
   return (
@@ -34,66 +52,72 @@ export function SettingsTab({ stream }: TabProps) {
           <dt>system_id</dt>
           <dd>{settings.system_id}</dd>
         </dl>
-        <div onInput={() => setIsSaved(false)}>
+        <div onInput={() => setStatus('')}>
           <Input
-            {...field('stream')}
+            {...field('stream', 'Name')}
             required
-            hint="The name. A rename keeps the id, messages, groups and cursors."
+            hint="A rename keeps the id, messages, groups and cursors. Kafka clients need the new name."
           />
           <Input
-            {...field('retention_ttl')}
-            type="number"
+            {...field('retention_ttl', 'Retention')}
+            {...(settings.retention_ttl === 0 && { initial: FOR_EVER })}
             required
-            hint="Seconds until a message may go. 0 keeps them for ever."
+            hint={`The age at which a message goes, such as 90 s, 24 h or 7 d, or “${FOR_EVER}”.`}
           />
           <Select
-            {...field('allow_drop_past_committed')}
+            {...field('allow_drop_past_committed', 'Drop what a group has not committed')}
             options={['true', 'false'].map((value) => [value, value])}
             hint="When false, retention waits for the slowest group, and groups do not expire."
           />
           <Select
-            {...field('delivery_log_mode')}
+            {...field('delivery_log_mode', 'Delivery log')}
             options={['off', 'failures', 'all'].map((mode) => [mode, mode])}
             hint="Which deliveries to groups are recorded. Switching it off empties the log."
           />
           <Input
-            {...field('empty_compaction_head_ttl')}
-            type="number"
+            {...field('empty_compaction_head_ttl', 'Life of an empty head')}
             placeholder="no heads"
-            hint="When set, each key has a head that points to its latest message. An empty head goes after this many seconds."
+            hint="When set, such as to 1 h, each key has a head that points to its latest message."
           />
           <Input
-            {...field('idempotency_key_ttl')}
-            type="number"
+            {...field('idempotency_key_ttl', 'Life of an Idempotency-Key')}
             required
-            hint="Seconds for which a put that repeats its Idempotency-Key stores nothing."
+            hint="For this long, a put that repeats its Idempotency-Key stores nothing."
           />
           <Input
-            {...field('partition_size')}
-            type="number"
+            {...field('partition_size', 'Segment size')}
+            type="digits"
             required
             hint="The most offsets in one segment file. It can change only while the stream is empty."
           />
         </div>
         <div class="actions">
-          <button type="submit" class="primary">
-            Save
-          </button>
-          <span role="status">{isSaved && 'Saved'}</span>
+          <Submit tone="primary">Save</Submit>
+          <span role="status">{status}</span>
         </div>
       </Form>
+      {dialog}
     </Card>
   );
 }
 
-function settingsOf(fields: Fields): Partial<SettingsObject> {
+/** A shorter retention may drop nothing at once, and everything a moment later. */
+function earlierExpiry(stream: StreamOverview, retentionSec: number): string[] {
+  const isShorter = (retentionSec || Infinity) < (stream.settings.retention_ttl || Infinity);
+  if (!isShorter || messagesIn(stream) === 0) return [];
+  const held = counted(messagesIn(stream), 'message');
+  return [`The stream holds ${held}. Each goes once it is ${exactDuration(retentionSec * 1000)} old.`];
+}
+
+function settingsOf(fields: Fields) {
+  const isForEver = /^\s*(for ?ever|0)\s*$/i.test(fields.retention_ttl ?? '');
   return {
-    stream: fields.stream,
-    retention_ttl: numberIfGiven(fields.retention_ttl),
+    stream: fields.stream?.trim(),
+    retention_ttl: isForEver ? 0 : (durationIn(fields, 'retention_ttl', { ...SECONDS, min: 1000 }) ?? 0),
     allow_drop_past_committed: fields.allow_drop_past_committed === 'true',
     delivery_log_mode: fields.delivery_log_mode as SettingsObject['delivery_log_mode'],
-    empty_compaction_head_ttl: numberIfGiven(fields.empty_compaction_head_ttl) ?? null,
-    idempotency_key_ttl: numberIfGiven(fields.idempotency_key_ttl),
-    partition_size: numberIfGiven(fields.partition_size),
+    empty_compaction_head_ttl: durationIn(fields, 'empty_compaction_head_ttl', SECONDS) ?? null,
+    idempotency_key_ttl: durationIn(fields, 'idempotency_key_ttl', SECONDS),
+    partition_size: wholeNumberIn(fields, 'partition_size', { min: 2 }),
   };
 }

@@ -1,23 +1,17 @@
-import type { Overview, PoolOverview, StreamOverview } from '../api.ts';
-import { bytes, counted, duration, number } from '../format.ts';
+import type { PoolOverview } from '../api.ts';
+import { bytes, counted } from '../format.ts';
 import { PageHeader } from '../parts/layout.tsx';
-import type { Sample } from '../state/history.ts';
-import { type Route, streamLink } from '../state/route.ts';
+import { streamLink } from '../state/route.ts';
+import { exactDuration } from '../time.ts';
 import { ChartsTab } from './charts/charts-tab.tsx';
 import { DeliveriesTab } from './deliveries/deliveries-tab.tsx';
-import { GroupsTab } from './groups-tab.tsx';
+import { GroupsTab } from './groups/groups-tab.tsx';
 import { HeadsTab } from './heads-tab.tsx';
 import { MessagesTab } from './messages/messages-tab.tsx';
 import { SendButton } from './messages/send-button.tsx';
 import { SettingsTab } from './settings-tab.tsx';
-import { totalsOf } from './totals.ts';
-
-export interface TabProps {
-  overview: Overview;
-  stream: StreamOverview;
-  samples: Sample[];
-  route: Route;
-}
+import type { TabProps } from './tab.ts';
+import { messagesIn, sizeBytesOf, writeRate } from './totals.ts';
 
 const TABS = [
   { name: 'messages', title: 'Messages', View: MessagesTab },
@@ -31,15 +25,14 @@ const TABS = [
 export function StreamPage({ pool, ...props }: TabProps & { pool: PoolOverview }) {
   const { stream, samples, route } = props;
   const current = TABS.find(({ name }) => name === route.path[2]) ?? TABS[0];
-  const totals = totalsOf(stream, samples);
   const retentionSec = stream.settings.retention_ttl;
   const facts = [
     `In ${pool.name}`,
     counted(stream.partitions.length, 'partition'),
-    retentionSec === 0 ? 'kept for ever' : `kept for ${duration(retentionSec * 1000)}`,
-    counted(totals.messages, 'message'),
-    bytes(totals.sizeBytes),
-    `${number(totals.messagesPerSec)} written a second`,
+    retentionSec === 0 ? 'kept for ever' : `kept for ${exactDuration(retentionSec * 1000)}`,
+    counted(messagesIn(stream), 'message'),
+    bytes(sizeBytesOf(stream)),
+    `${writeRate(samples)} written a second`,
   ];
   return (
     <>
@@ -49,6 +42,9 @@ export function StreamPage({ pool, ...props }: TabProps & { pool: PoolOverview }
         </a>
         <SendButton stream={stream} />
       </PageHeader>
+      {stream.isCreating && (
+        <p class="notice">A fault keeps this stream CREATING, so clients cannot use it yet.</p>
+      )}
       <nav class="tabs" aria-label="Views of the stream">
         {TABS.map(({ name, title }) => (
           <a

@@ -1,15 +1,20 @@
 import type { StreamOverview } from '../api.ts';
-import { sum } from '../format.ts';
-import { lagOf, type Sample } from '../state/history.ts';
+import { number, sum } from '../format.ts';
+import type { Sample } from '../state/history.ts';
 
-export function totalsOf({ partitions, groups }: StreamOverview, samples: Sample[]) {
-  return {
-    /** Counted by offsets, so a gap that a fault left counts too. */
-    messages: sum(partitions.map(({ startOffset, endOffset }) => endOffset - startOffset)),
-    sizeBytes: sum(partitions.map(({ sizeBytes }) => sizeBytes)),
-    messagesPerSec: samples.at(-1)?.messagesIn ?? 0,
-    lag: groups.length > 0 ? Math.max(...groups.map(lagOf)) : undefined,
-  };
+/** Counted by offsets, so a gap that a fault left counts too. */
+export function messagesIn({ partitions }: StreamOverview): number {
+  return sum(partitions.map(({ startOffset, endOffset }) => endOffset - startOffset));
+}
+
+export function sizeBytesOf({ partitions }: StreamOverview): number {
+  return sum(partitions.map(({ sizeBytes }) => sizeBytes));
+}
+
+/** Messages a second, or a dash while that is not known. */
+export function writeRate(samples: Sample[]): string {
+  const perSec = samples.at(-1)?.messagesIn;
+  return perSec === undefined ? '–' : number(perSec);
 }
 
 export function partitionOptions({ partitions }: StreamOverview) {

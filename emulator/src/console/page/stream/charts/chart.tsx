@@ -1,8 +1,8 @@
 import { useEffect, useRef } from 'preact/hooks';
 import UPlot from 'uplot';
-import { time } from '../../format.ts';
 import { Card } from '../../parts/layout.tsx';
 import { HISTORY_SEC, type Sample } from '../../state/history.ts';
+import { time } from '../../time.ts';
 
 const HEIGHT_PX = 190;
 const MIN_SPAN_SEC = 30;
@@ -49,14 +49,17 @@ export function Chart({ title, about, samples, lines, format }: Props) {
     ]);
   });
 
-  const latest = samples.at(-1);
+  const latestOf = (line: Line) => {
+    const value = line.at(samples.at(-1) ?? { atSec: 0 });
+    return value === undefined ? '–' : format(value);
+  };
   return (
     <Card title={title} about={about}>
       <div class="chart" ref={box} aria-hidden />
       <ul class="legend">
         {lines.map((line, index) => (
           <li key={line.label} style={{ '--line': `var(${colourName(line, index)})` }}>
-            {line.label} <strong>{format((latest && line.at(latest)) ?? 0)}</strong>
+            {line.label} <strong>{latestOf(line)}</strong>
           </li>
         ))}
       </ul>
@@ -91,7 +94,7 @@ function optionsFor(lines: Line[], format: Props['format'], width: number): UPlo
         size: 26,
         space: 90,
         grid: { show: false },
-        values: (_, ticks) => ticks.map((atSec) => time(atSec * 1000)),
+        values: (_, ticks) => ticks.map((atSec) => time(atSec * 1000, 'bare')),
       },
       {
         ...axis,

@@ -1,15 +1,15 @@
 import { bytes, number } from '../../format.ts';
 import { Card } from '../../parts/layout.tsx';
 import { Refusals } from '../../refusals.tsx';
-import { lagOf } from '../../state/history.ts';
-import type { TabProps } from '../stream-page.tsx';
+import { ZONE } from '../../time.ts';
+import type { TabProps } from '../tab.ts';
 import { Chart, MAX_LINES } from './chart.tsx';
 
 const byteRate = (bytesPerSec: number) => `${bytes(bytesPerSec)}/s`;
 
 export function ChartsTab({ overview, stream, samples }: TabProps) {
   const slowestGroups = stream.groups
-    .toSorted((a, b) => lagOf(b) - lagOf(a))
+    .toSorted((a, b) => b.lag - a.lag)
     .slice(0, MAX_LINES)
     .map(({ name }) => name)
     .sort();
@@ -19,7 +19,7 @@ export function ChartsTab({ overview, stream, samples }: TabProps) {
         <Chart
           title="Writes against the limit"
           about={
-            overview.profile === 'oci'
+            overview.isRateLimited
               ? 'Past the limit, a partition is throttled.'
               : 'This profile does not enforce the limit.'
           }
@@ -49,7 +49,7 @@ export function ChartsTab({ overview, stream, samples }: TabProps) {
           }
           samples={samples}
           format={number}
-          lines={slowestGroups.map((name) => ({ label: name, at: (sample) => sample.lagByGroup.get(name) }))}
+          lines={slowestGroups.map((name) => ({ label: name, at: (sample) => sample.lagByGroup?.get(name) }))}
         />
         <Chart
           title="Throttling"
@@ -62,7 +62,10 @@ export function ChartsTab({ overview, stream, samples }: TabProps) {
       <Card title="Latest refusals">
         <Refusals refusals={overview.refusals.filter(({ streamId }) => streamId === stream.id)} />
       </Card>
-      <p class="footnote">The charts start when the console is opened, and keep five minutes.</p>
+      <p class="footnote">
+        The charts start when the console is opened, and keep five minutes. Their times are in {ZONE}. A gap
+        is a time when the page had no figures.
+      </p>
     </>
   );
 }

@@ -35,7 +35,8 @@ function times(count: number): string {
 }
 
 function endingOf({ outcome, explanation }: AttemptView, isLast: boolean, mode: string): string {
-  if (outcome === 'pending') return 'It has not been committed yet.';
+  if (outcome === 'pending')
+    return explanation ? `${explanation} So it is not committed yet.` : 'It has not been committed yet.';
   if (outcome === 'succeeded') {
     return isLast
       ? 'It was committed.'

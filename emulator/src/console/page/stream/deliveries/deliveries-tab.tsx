@@ -1,13 +1,14 @@
 import { type AttemptView, get, type StreamOverview } from '../../api.ts';
-import { offsetRange, PROTOCOL_NAMES, time } from '../../format.ts';
+import { offsetRange, PROTOCOL_NAMES } from '../../format.ts';
 import { ActionButton } from '../../parts/buttons.tsx';
-import { Form, Input, Select } from '../../parts/form.tsx';
+import { type Fields, wholeNumberIn } from '../../parts/fields.ts';
+import { Form, Input, Select, Submit } from '../../parts/form.tsx';
 import { Card, Empty, Problem } from '../../parts/layout.tsx';
 import { Table } from '../../parts/table.tsx';
-import { useLoaded } from '../../state/loading.ts';
+import { POLL_MS, useLoaded } from '../../state/loading.ts';
 import { go, streamLink } from '../../state/route.ts';
-import { changeSettings } from '../settings-tab.tsx';
-import type { TabProps } from '../stream-page.tsx';
+import { time } from '../../time.ts';
+import { changeSettings, type TabProps } from '../tab.ts';
 import { partitionOptions } from '../totals.ts';
 import { type Answer, answersFor } from './answer.ts';
 
@@ -19,11 +20,13 @@ export function DeliveriesTab({ stream, route: { query } }: TabProps) {
   const { group, partition, offset } = query;
   // A group that has gone still has its attempts in the log.
   const groups = new Set([...stream.groups.map(({ name }) => name), ...(group ? [group] : [])]);
+  const explain = (fields: Fields) =>
+    go(streamLink(stream.id, 'deliveries', { ...fields, offset: wholeNumberIn(fields, 'offset') }));
   return (
     <>
       <Card title="Why did this group get an offset twice?">
         <div class="toolbar">
-          <Form onSubmit={(fields) => go(streamLink(stream.id, 'deliveries', fields))}>
+          <Form onSubmit={explain}>
             <Select
               label="Group"
               name="group"
@@ -36,10 +39,8 @@ export function DeliveriesTab({ stream, route: { query } }: TabProps) {
               initial={partition ?? ''}
               options={[['', 'Any'], ...partitionOptions(stream)]}
             />
-            <Input label="Offset" name="offset" type="number" min={0} initial={offset} />
-            <button type="submit" class="primary">
-              Explain
-            </button>
+            <Input label="Offset" name="offset" type="digits" initial={offset} />
+            <Submit tone="primary">Explain</Submit>
           </Form>
         </div>
         {offset !== undefined && <Answers stream={stream} filter={{ group, partition, offset }} />}
@@ -70,7 +71,7 @@ interface Props {
 
 function useAttempts({ stream, filter }: Props, limit?: number) {
   const load = () => get<AttemptView[]>(`streams/${stream.id}/deliveries`, { ...filter, limit });
-  return useLoaded(JSON.stringify(filter), load, { isPolled: true });
+  return useLoaded(JSON.stringify(filter), load, POLL_MS);
 }
 
 function Answers(props: Props) {
@@ -135,7 +136,7 @@ function Attempts({ title, ...props }: Props & { title: string }) {
             { title: 'Group', cell: (attempt) => attempt.group, style: 'name' },
             {
               title: 'Member',
-              cell: (attempt) => <code title={attempt.member}>{attempt.member}</code>,
+              cell: (attempt) => <code>{attempt.member}</code>,
               style: 'name',
             },
             { title: 'Partition', cell: (attempt) => attempt.partition, style: 'number' },

@@ -1,47 +1,62 @@
 import type { StreamOverview } from '../../api.ts';
-import { DialogButton } from '../../parts/buttons.tsx';
-import { type Fields, Form, Input, Select } from '../../parts/form.tsx';
+import { DialogButton } from '../../parts/dialog.tsx';
+import { FieldError, type Fields, wholeNumberIn } from '../../parts/fields.ts';
+import { Form, Input, Select, Submit } from '../../parts/form.tsx';
+import { go, streamLink } from '../../state/route.ts';
 import { partitionOptions } from '../totals.ts';
+import { messagesLink } from './address.ts';
+import type { Viewer } from './viewer.ts';
+
+const MAX_SEARCH_LENGTH = 10_000;
 
 interface Props {
   stream: StreamOverview;
-  query: Fields;
-  show(query: Fields): void;
+  viewer: Viewer;
 }
 
-export function FilterForm({ stream, query, show }: Props) {
+export function FilterForm({ stream, viewer }: Props) {
+  const { filter } = viewer.address;
+  const apply = (fields: Fields) => {
+    const { key, text } = fields;
+    if (text && text.length > MAX_SEARCH_LENGTH) throw new FieldError('text', 'Search for a shorter part.');
+    const partition = wholeNumberIn(fields, 'partition');
+    go(messagesLink(stream, { partition, key, text }, viewer.isLive ? 'live' : 'paused'));
+  };
   return (
-    <Form onSubmit={show}>
-      <Select
-        label="Partition"
-        name="partition"
-        initial={query.partition ?? ''}
-        options={[['', 'All'], ...partitionOptions(stream)]}
-      />
-      <Input label="Key is" name="key" type="search" initial={query.key} />
-      <Input label="Contains" name="text" type="search" initial={query.text} />
-      <button type="submit">Filter</button>
+    <Form onSubmit={apply}>
+      <PartitionSelect label="Partition" stream={stream} viewer={viewer} />
+      <Input label="Key is" name="key" type="search" initial={filter.key} />
+      <Input label="Contains" name="text" type="search" initial={filter.text} />
+      <Submit>Filter</Submit>
     </Form>
   );
 }
 
-export function JumpButton({ stream, query, show }: Props) {
-  const jump = ({ partition, offset, time }: Fields) => {
-    if ((offset === undefined) === (time === undefined)) throw new Error('Give either an offset or a time.');
-    show(time ? { ...query, offset, time: new Date(time).toISOString() } : { partition, offset });
+export function JumpButton({ stream, viewer }: Props) {
+  const jump = (fields: Fields) => {
+    const { partition, time } = fields;
+    const offset = wholeNumberIn(fields, 'offset');
+    if ((offset === undefined) === (time === undefined))
+      throw new FieldError('offset', 'Give either an offset or a time.');
+    const place = time ? { ...viewer.address.filter, time: new Date(time).toISOString() } : { offset };
+    go(streamLink(stream.id, 'messages', { ...place, partition }));
   };
   return (
     <DialogButton label="Jump to" title="Jump to an offset or a time" submit="Jump" onSubmit={jump}>
-      <div class="row">
-        <Input label="Offset" name="offset" type="number" min={0} />
-        <Select
-          label="In partition"
-          name="partition"
-          initial={query.partition}
-          options={partitionOptions(stream)}
-        />
-      </div>
+      <Input label="Offset" name="offset" type="digits" />
       <Input label="Or time" name="time" type="datetime-local" />
+      <PartitionSelect label="In partition" stream={stream} viewer={viewer} />
     </DialogButton>
+  );
+}
+
+function PartitionSelect({ label, stream, viewer }: Props & { label: string }) {
+  return (
+    <Select
+      label={label}
+      name="partition"
+      initial={viewer.address.filter.partition ?? ''}
+      options={[['', 'All'], ...partitionOptions(stream)]}
+    />
   );
 }

@@ -1,31 +1,45 @@
 import { Fragment } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
+import { keyText } from '../../../../control/browse/key-text.ts';
 import { get, type MessageDetail, type MessageRow, type StreamOverview } from '../../api.ts';
-import { bytes, fromBase64, textOfBase64 } from '../../format.ts';
+import { bytes, fromBase64 } from '../../format.ts';
 import { Card, Problem } from '../../parts/layout.tsx';
 import { useLoaded } from '../../state/loading.ts';
 import { streamLink } from '../../state/route.ts';
+import { time } from '../../time.ts';
 import { hexDump, jsonTokens } from './value-text.ts';
 
 const MAX_SHOWN_BYTES = 128_000;
+/** In base64, of a key or a header. */
+const MAX_SHOWN_KEY_LENGTH = 2000;
 const FORMATS = ['JSON', 'Text', 'Hex'] as const;
 type Format = (typeof FORMATS)[number];
 
-export function MessagePanel({
-  stream,
-  row,
-  onClose,
-}: {
+interface Props {
   stream: StreamOverview;
   row: MessageRow;
+  /** Retention has not dropped it. */
+  isHeld: boolean;
   onClose(): void;
-}) {
-  const { partition, offset } = row;
+}
+
+export function MessagePanel({ stream, row: { partition, offset }, isHeld, onClose }: Props) {
   const path = `streams/${stream.id}/messages/${partition}/${offset}`;
-  const { value: message, error } = useLoaded(path, () => get<MessageDetail>(path));
+  const { value: message, error } = useLoaded(`${path} ${isHeld}`, async () => {
+    if (!isHeld) throw new Error('Retention has dropped this message.');
+    return get<MessageDetail>(path);
+  });
+  useLayoutEffect(() => {
+    const closeOnEscape = ({ key, target }: KeyboardEvent) => {
+      const hasOwnUse = target instanceof Element && target.closest('dialog, input, select');
+      if (key === 'Escape' && !hasOwnUse) onClose();
+    };
+    addEventListener('keydown', closeOnEscape);
+    return () => removeEventListener('keydown', closeOnEscape);
+  }, [onClose]);
   const [format, setFormat] = useState<Format>();
   const shown = (base64: string | null) =>
-    base64 === null ? <em>null</em> : textOfBase64(base64).slice(0, 1000);
+    base64 === null ? <em>null</em> : keyText(fromBase64(base64.slice(0, MAX_SHOWN_KEY_LENGTH)));
   return (
     <Card
       title={`Offset ${offset}`}
@@ -46,7 +60,7 @@ export function MessagePanel({
         <>
           <dl class="facts">
             <dt>Time</dt>
-            <dd>{message.timestamp}</dd>
+            <dd>{time(message.timestamp, 'exact')}</dd>
             <dt>Key</dt>
             <dd>{shown(message.key)}</dd>
             {message.headers.map(({ key, value }, index) => (

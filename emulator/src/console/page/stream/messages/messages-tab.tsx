@@ -1,76 +1,83 @@
-import { useState } from 'preact/hooks';
-import type { StreamOverview } from '../../api.ts';
+import type { MessageRow, StreamOverview } from '../../api.ts';
 import { counted } from '../../format.ts';
-import { type Fields, numberIfGiven } from '../../parts/form.tsx';
 import { Empty, Problem } from '../../parts/layout.tsx';
-import { go, streamLink } from '../../state/route.ts';
-import type { TabProps } from '../stream-page.tsx';
+import { time } from '../../time.ts';
+import type { TabProps } from '../tab.ts';
+import { messagesLink, partitionsHolding } from './address.ts';
 import { FilterForm, JumpButton } from './controls.tsx';
-import { MessageList } from './message-list.tsx';
+import { closeMessage, MessageList } from './message-list.tsx';
 import { MessagePanel } from './message-panel.tsx';
-import type { Place } from './tail.ts';
 import { useViewer, type Viewer } from './viewer.ts';
 
-/** The address holds the filter (`partition`, `key`, `text`) and the place jumped to (`offset` or `time`). */
-export function MessagesTab({ stream, route: { query } }: TabProps) {
-  const [restarts, setRestarts] = useState(0);
-  const filter = { partition: numberIfGiven(query.partition), key: query.key, text: query.text };
-  const place = placeOf(query);
-  const viewer = useViewer(JSON.stringify([query, restarts]), stream.id, filter, place);
-  const { isLive, selected, jumpedTo } = viewer;
+interface Props {
+  stream: StreamOverview;
+  viewer: Viewer;
+}
 
-  const show = (fields: Fields) => {
-    const link = streamLink(stream.id, 'messages', fields);
-    if (link === location.hash) setRestarts(restarts + 1);
-    else go(link);
-  };
-  const toggle = () => {
-    if (isLive) viewer.pauseAt(undefined);
-    else if (place) show({ ...query, offset: undefined, time: undefined });
-    else viewer.goLive();
-  };
+const isHeld = ({ partition, offset }: MessageRow, { partitions }: StreamOverview) =>
+  offset >= (partitions[partition]?.startOffset ?? 0);
 
+export function MessagesTab({ stream, route }: TabProps) {
+  const viewer = useViewer(stream, route);
+  const { isLive, selected } = viewer;
+  const toggle = () => (isLive ? viewer.pauseAt(undefined) : viewer.goLive());
   return (
     <>
       <div class="toolbar bare">
-        <FilterForm {...{ stream, query, show }} />
+        <FilterForm stream={stream} viewer={viewer} />
         <div class="actions">
-          <JumpButton {...{ stream, query, show }} />
+          <JumpButton stream={stream} viewer={viewer} />
           <button type="button" class={isLive ? 'live' : 'live paused'} onClick={toggle}>
             {isLive ? 'Pause' : 'Go live'}
           </button>
         </div>
       </div>
-      <Problem error={viewer.error} />
-      {query.offset && jumpedTo !== undefined && jumpedTo?.offset !== Number(query.offset) && (
-        <p class="notice">There is no message at offset {query.offset}. These are the nearest.</p>
-      )}
+      <Problem error={viewer.address.problem ?? viewer.error} />
+      <JumpNotice stream={stream} viewer={viewer} />
       <div class={selected ? 'split' : undefined}>
-        <Messages stream={stream} viewer={viewer} isFiltered={!!(filter.key || filter.text)} />
+        <Messages stream={stream} viewer={viewer} />
         {selected && (
-          <MessagePanel stream={stream} row={selected} onClose={() => viewer.pauseAt(undefined)} />
+          <MessagePanel
+            stream={stream}
+            row={selected}
+            isHeld={isHeld(selected, stream)}
+            onClose={() => closeMessage(viewer)}
+          />
         )}
       </div>
     </>
   );
 }
 
-function placeOf({ partition = '0', offset, time }: Fields): Place | undefined {
-  if (time) return { fromTimeMs: Date.parse(time) };
-  return offset ? { from: { [partition]: Number(offset) } } : undefined;
+function JumpNotice({ stream, viewer: { jumped } }: Props) {
+  if (!jumped) return null;
+  const { place, found } = jumped;
+  if (!found) {
+    const where = 'offset' in place ? `offset ${place.offset}` : `or after ${time(place.timeMs)}`;
+    return <p class="notice">There is no message at {where}. These are the nearest.</p>;
+  }
+  if (!('offset' in place) || place.partitions.length === 1) return null;
+  const { offset } = found;
+  const others = partitionsHolding(offset, stream).filter((partition) => partition !== found.partition);
+  if (others.length === 0) return null;
+  return (
+    <p class="notice">
+      Each partition counts its own offsets. Offset {offset} is also in partition
+      {others.map((partition, rank) => (
+        <span key={partition}>
+          {rank > 0 && ','} <a href={messagesLink(stream, {}, { partition, offset })}>{partition}</a>
+        </span>
+      ))}
+      .
+    </p>
+  );
 }
 
-function Messages({
-  stream,
-  viewer,
-  isFiltered,
-}: {
-  stream: StreamOverview;
-  viewer: Viewer;
-  isFiltered: boolean;
-}) {
+function Messages({ stream, viewer }: Props) {
   const { tail, isLive, isLoading } = viewer;
-  const rows = tail.rows.filter((row) => row.offset >= (stream.partitions[row.partition]?.startOffset ?? 0));
+  const { partition, key, text } = viewer.address.filter;
+  const isFiltered = !!(key || text);
+  const rows = tail.rows.filter((row) => isHeld(row, stream));
   const hasNewer = tail.hasNewer(stream.partitions.map(({ endOffset }) => endOffset));
   return (
     <section class="card">
@@ -87,11 +94,11 @@ function Messages({
           </button>
         )}
       </div>
-      {rows.length > 0 && (
-        <MessageList rows={rows} selected={viewer.selected} onSelect={(row) => viewer.pauseAt(row)} />
-      )}
+      {rows.length > 0 && <MessageList rows={rows} viewer={viewer} />}
       {rows.length === 0 && !isLoading && !viewer.error && (
-        <Empty title={isFiltered ? 'No message matches' : 'No messages yet'}>
+        <Empty
+          title={whyEmpty(stream, viewer) + (partition === undefined ? '' : ` in partition ${partition}`)}
+        >
           {isLive && 'New ones show here as they are written.'}
         </Empty>
       )}
@@ -102,4 +109,15 @@ function Messages({
       )}
     </section>
   );
+}
+
+function whyEmpty({ partitions }: StreamOverview, { address, isLive }: Viewer): string {
+  const { partition, key, text } = address.filter;
+  if (key || text) return 'No message matches';
+  const shown = partitions.filter((_, index) => index === (partition ?? index));
+  if (!isLive && shown.some(({ startOffset, endOffset }) => startOffset < endOffset))
+    return 'There are only newer messages';
+  return shown.some(({ startOffset }) => startOffset > 0)
+    ? 'Retention has dropped every message'
+    : 'No messages yet';
 }

@@ -1,27 +1,29 @@
 import { post, type StreamOverview } from '../../api.ts';
-import { DialogButton } from '../../parts/buttons.tsx';
-import { type Fields, Input } from '../../parts/form.tsx';
-import { go, streamLink } from '../../state/route.ts';
+import { DialogButton } from '../../parts/dialog.tsx';
+import type { Fields } from '../../parts/fields.ts';
+import { Input, TextArea } from '../../parts/form.tsx';
+import { go } from '../../state/route.ts';
+import { type MessageId, messagesLink } from './address.ts';
 
 export function SendButton({ stream }: { stream: StreamOverview }) {
-  const send = async ({ key, value }: Fields) => {
-    const path = `streams/${stream.id}/messages`;
-    const { partition, offset } = await post<{ partition: number; offset: number }>(path, { key, value });
-    go(streamLink(stream.id, 'messages', { partition, offset }));
-  };
+  const send = async ({ key, value }: Fields) =>
+    go(messagesLink(stream, {}, await post<MessageId>(`streams/${stream.id}/messages`, { key, value })));
   return (
     <DialogButton
       label="Send a message"
       tone="primary"
       title={`Send to ${stream.name}`}
       submit="Send"
+      busy="Sending…"
       onSubmit={send}
     >
       <Input label="Key" name="key" placeholder="null" />
-      <label class="field">
-        Value
-        <textarea name="value" rows={6} placeholder="null" spellcheck={false} />
-      </label>
+      <TextArea
+        label="Value"
+        name="value"
+        placeholder="null"
+        hint="It is a write over REST, and meets faults and limits as a client’s does."
+      />
     </DialogButton>
   );
 }

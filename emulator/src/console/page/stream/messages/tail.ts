@@ -5,7 +5,8 @@ const MAX_ROWS = 300;
 /** After a jump, so many messages from the one that was asked for are shown above what came before it. */
 const JUMP_ROWS = 5;
 
-export type Place = Pick<BrowseQuery, 'from' | 'fromTimeMs'>;
+/** A time, or an offset in the first of the partitions that has it. */
+export type Place = { timeMs: number } | { offset: number; partitions: number[] };
 
 type Browse = (query: BrowseQuery) => Promise<BrowseResult>;
 
@@ -46,7 +47,8 @@ export class Tail {
 
   /** Returns the first message from that place on. */
   async jump(place: Place): Promise<MessageRow | undefined> {
-    const { from } = await this.browse({ ...place, direction: 'newer', limit: 1 });
+    const { from } = await this.browse({ ...(await this.#startOf(place)), direction: 'newer', limit: 1 });
+    this.rows = [];
     this.#newest = from;
     this.#oldest = from;
     await this.newer(JUMP_ROWS);
@@ -77,6 +79,22 @@ export class Tail {
     return Object.entries(this.#newest ?? {}).some(
       ([index, offset]) => offset < (endOffsets[Number(index)] ?? 0),
     );
+  }
+
+  /** An offset names a message, and the other partitions are lined up with it by its time. */
+  async #startOf(place: Place): Promise<Pick<BrowseQuery, 'from' | 'fromTimeMs'>> {
+    if ('timeMs' in place) return { fromTimeMs: place.timeMs };
+    let nearest: MessageRow | undefined;
+    for (const partition of place.partitions) {
+      const from = { [partition]: place.offset };
+      const unfiltered = { key: undefined, text: undefined };
+      const [row] = (await this.browse({ ...unfiltered, partition, from, direction: 'newer', limit: 1 }))
+        .rows;
+      if (row && row.offset < (nearest?.offset ?? Infinity)) nearest = row;
+      if (nearest?.offset === place.offset) break;
+    }
+    if (!nearest) return { fromTimeMs: Number.MAX_SAFE_INTEGER };
+    return { from: { [nearest.partition]: nearest.offset }, fromTimeMs: nearest.timestampMs + 1 };
   }
 
   #addNewer(rows: MessageRow[], newest: Positions): void {

@@ -44,13 +44,3 @@ export function hexDump(bytes: Uint8Array): string {
     return `${hex(start, 6)}  ${digits.padEnd(3 * HEX_LINE_BYTES)} ${row.map(character).join('')}`;
   }).join('\n');
 }
-
-/** JSON messages often open with the same long fields, which would fill each row and tell none apart. */
-export function withoutSharedOpenings(previews: (string | null)[]): (string | null)[] {
-  const openings = previews.map((preview) => preview?.match(/^\{.{40,}?,(?=\s*")/s)?.[0]);
-  return previews.map((preview, index) => {
-    const opening = openings[index];
-    const isShared = opening && openings.indexOf(opening) !== openings.lastIndexOf(opening);
-    return isShared ? `{…${preview?.slice(opening.length)}` : preview;
-  });
-}

@@ -1,30 +1,32 @@
 import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
-import { type BrowseQuery, type BrowseResult, type MessageRow, post } from '../../api.ts';
+import { type BrowseResult, type MessageRow, post, type StreamOverview, Unreachable } from '../../api.ts';
 import { POLL_MS } from '../../state/loading.ts';
+import { type Route, remember } from '../../state/route.ts';
+import { type Address, messagesLink, readAddress } from './address.ts';
 import { type Place, Tail } from './tail.ts';
 
-export type Filter = Pick<BrowseQuery, 'partition' | 'key' | 'text'>;
+const nextPoll = () => new Promise((resolve) => setTimeout(resolve, POLL_MS));
 
-/** A tail, and what the user does with it. Its steps run one at a time. */
+/** A tail, and what the user does with it, which it keeps in the address. Its steps run one at a time. */
 export class Viewer {
   readonly tail: Tail;
   isLoading = true;
   error: string | undefined;
   selected: MessageRow | undefined;
-  /** The message that a jump found, or null if nothing comes at or after its place. */
-  jumpedTo: MessageRow | null | undefined;
+  /** The jump that led here, with the message that it found. */
+  jumped: { place: Place; found?: MessageRow } | undefined;
   #live: AbortController | undefined;
   #isClosed = false;
   #lastStep = Promise.resolve();
 
   constructor(
-    streamId: string,
-    filter: Filter,
+    private readonly stream: StreamOverview,
+    readonly address: Address,
     private readonly render: () => void,
   ) {
     this.tail = new Tail(async (query) => {
       if (this.#isClosed) throw new Error('Nobody is looking any more');
-      return post<BrowseResult>(`streams/${streamId}/browse`, { ...filter, ...query });
+      return post<BrowseResult>(`streams/${stream.id}/browse`, { ...address.filter, ...query });
     }, render);
   }
 
@@ -32,27 +34,24 @@ export class Viewer {
     return this.#live?.signal.aborted === false;
   }
 
-  async goLive(): Promise<void> {
-    this.pauseAt(undefined);
-    this.#live = new AbortController();
-    const { signal } = this.#live;
-    while (!signal.aborted) {
-      await this.#run(() => this.tail.follow(signal));
-      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-    }
+  open(): void {
+    const { start } = this.address;
+    if (start === 'live') this.#follow();
+    else this.#run(() => (start === 'paused' ? this.tail.follow() : this.#jump(start)));
+  }
+
+  goLive(): void {
+    this.selected = undefined;
+    this.jumped = undefined;
+    this.#follow();
+    remember(messagesLink(this.stream, this.address.filter, 'live'));
   }
 
   pauseAt(row: MessageRow | undefined): void {
     this.#live?.abort();
     this.selected = row;
     this.render();
-  }
-
-  jump(place: Place): void {
-    this.#run(async () => {
-      this.selected = await this.tail.jump(place);
-      this.jumpedTo = this.selected ?? null;
-    });
+    remember(messagesLink(this.stream, this.address.filter, row ?? 'paused'));
   }
 
   extend(direction: 'newer' | 'older'): void {
@@ -68,12 +67,33 @@ export class Viewer {
     this.#isClosed = true;
   }
 
+  async #follow(): Promise<void> {
+    this.#live = new AbortController();
+    const { signal } = this.#live;
+    this.render();
+    while (!signal.aborted) {
+      await this.#run(() => this.tail.follow(signal));
+      await nextPoll();
+    }
+  }
+
+  async #jump(place: Place): Promise<void> {
+    const first = await this.tail.jump(place);
+    if (this.isLive) return;
+    const isOther = 'offset' in place && first?.offset !== place.offset;
+    this.jumped = { place, found: isOther ? undefined : first };
+    this.selected ??= this.jumped.found;
+  }
+
+  /** A step that meets an outage waits it out. */
   #run(step: () => Promise<void>): Promise<void> {
-    this.#lastStep = this.#lastStep.then(async () => {
-      this.error = await step().then(
+    const attempt = (): Promise<string | undefined> =>
+      step().then(
         () => undefined,
-        (error: Error) => error.message,
+        (error: Error) => (error instanceof Unreachable ? nextPoll().then(attempt) : error.message),
       );
+    this.#lastStep = this.#lastStep.then(async () => {
+      this.error = await attempt();
       this.isLoading = false;
       this.render();
     });
@@ -81,16 +101,15 @@ export class Viewer {
   }
 }
 
-/** A viewer that lasts as long as `key`. It starts at the place, or else live. */
-export function useViewer(key: string, streamId: string, filter: Filter, place?: Place): Viewer {
+/** A viewer that lasts as long as the visit. */
+export function useViewer(stream: StreamOverview, route: Route): Viewer {
   const [, setRenders] = useState(0);
   const viewer = useMemo(
-    () => new Viewer(streamId, filter, () => setRenders((renders) => renders + 1)),
-    [key],
+    () => new Viewer(stream, readAddress(route.query, stream), () => setRenders((renders) => renders + 1)),
+    [route],
   );
   useLayoutEffect(() => {
-    if (place) viewer.jump(place);
-    else viewer.goLive();
+    viewer.open();
     return () => viewer.close();
   }, [viewer]);
   return viewer;
