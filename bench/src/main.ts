@@ -21,6 +21,7 @@ import { put } from './rows/put.ts';
 import { board, consume } from './rows/readers.ts';
 import { restRate } from './rows/rest-rate.ts';
 import { restart } from './rows/restart.ts';
+import { scrape } from './rows/scrape.ts';
 import { stalledReaders } from './rows/stalled-readers.ts';
 import { startUp } from './rows/start-up.ts';
 import { manyStreams, streamChurn } from './rows/streams.ts';
@@ -50,6 +51,7 @@ const ROWS = [
   manyStreams,
   streamChurn,
   heads,
+  scrape,
   archive,
   archiveScale,
 ];
