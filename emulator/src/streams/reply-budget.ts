@@ -4,7 +4,7 @@ import { StreamingError } from './errors.ts';
 import { MIB } from './limits.ts';
 
 /** At this, readers wait for room. */
-const BUDGET_BYTES = 96 * MIB;
+const BUDGET_BYTES = 64 * MIB;
 /** Beyond this, a reader gets a small share, so that there is room for many. */
 const PLENTY_BYTES = BUDGET_BYTES / 2;
 const SMALL_SHARE_BYTES = MIB;
@@ -33,12 +33,13 @@ export class ReplyBudget {
   readonly #waiting: (() => void)[] = [];
   #heldBytes = 0;
   #grantedBytes = 0;
+  #admission: NodeJS.Immediate | undefined;
   #stallTimer: NodeJS.Timeout | undefined;
 
   constructor(private readonly refusals: Pick<Refusals, 'note'>) {}
 
   hasPlentyFor(sizeBytes: number): boolean {
-    return this.#heldBytes + this.#grantedBytes + sizeBytes <= PLENTY_BYTES;
+    return this.#waiting.length === 0 && this.#heldBytes + this.#grantedBytes + sizeBytes <= PLENTY_BYTES;
   }
 
   /** Waits for room. A reply's first batch goes out whatever its size, so `firstBatchBytes` are set aside too. */
@@ -56,7 +57,7 @@ export class ReplyBudget {
         };
         resolve({ maxBytes, release });
       });
-      if (this.#waiting.length === 1) this.#admit();
+      if (this.#waiting.length === 1) this.#admitNext();
     });
   }
 
@@ -87,12 +88,18 @@ export class ReplyBudget {
 
   /** Not at once: the bytes that were let go may be on their way to the next holder. */
   #admitSoon(): void {
-    if (this.#waiting.length > 0) setImmediate(() => this.#admit());
+    if (this.#waiting.length === 0) return;
+    this.#admission ??= setImmediate(() => {
+      this.#admission = undefined;
+      this.#admitNext();
+    });
   }
 
-  #admit(): void {
-    while (this.#waiting.length > 0 && this.#heldBytes + this.#grantedBytes < BUDGET_BYTES)
-      this.#waiting.shift()?.();
+  /** One for each turn of the event loop, so that a crowd of readers does not hold up other requests. */
+  #admitNext(): void {
+    if (this.#heldBytes + this.#grantedBytes >= BUDGET_BYTES) return;
+    this.#waiting.shift()?.();
+    this.#admitSoon();
   }
 
   #dropStalled(): void {

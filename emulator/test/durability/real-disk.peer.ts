@@ -6,8 +6,8 @@ import { temporaryFolder } from '../../../testing/folder.ts';
 import { clientsOf, messagesIn, toBase64 } from './clients.ts';
 import { spawnEmulator } from './emulator-process.ts';
 
-async function started(dataDir: string) {
-  const emulator = spawnEmulator(dataDir, ['--stream', 'events:1']);
+async function started(dataDir: string, launcher: string[] = []) {
+  const emulator = spawnEmulator(dataDir, ['--stream', 'events:1'], launcher);
   onTestFinished(() => void emulator.stop('SIGKILL'));
   const clients = clientsOf(await emulator.ready);
   const [{ stream_id: streamId }] = await clients.control('GET', 'streams');
@@ -16,6 +16,9 @@ async function started(dataDir: string) {
   onTestFinished(() => producer.disconnect());
   return {
     ...emulator,
+    clients,
+    health: async () => (await fetch(`${(await emulator.ready).endpoint}/_emulator/health`)).status,
+    streamId,
     put: (value: string) =>
       clients.rest.putMessages({ streamId, putMessagesDetails: { messages: [{ value: toBase64(value) }] } }),
     produce: (value: string) => producer.send({ topic: 'events', messages: [{ value }] }),
@@ -67,4 +70,56 @@ test('a second emulator is refused, and damage is named in the log and never ser
   await expect(second.read()).rejects.toMatchObject({ statusCode: 500 });
   await expect.poll(() => second.complaints.join()).toContain(`${path} is damaged`);
   expect(await readFile(path, 'latin1')).toBe(damaged);
+});
+
+test('under a hard limit of 64 open files, 300 partitions are written, read, and opened again', async () => {
+  const dataDir = join(temporaryFolder(), 'data');
+  const limited = () => started(dataDir, ['prlimit', '--nofile=64:64']);
+  const first = await limited();
+  const { streamPoolId } = (await first.clients.admin.getStream({ streamId: first.streamId })).stream;
+  const createStreamDetails = { name: 'wide', partitions: 300, streamPoolId };
+  const { id: streamId } = (await first.clients.admin.createStream({ createStreamDetails })).stream;
+  const messages = Array.from({ length: 300 }, (_, index) => ({ value: toBase64(`${index}`) }));
+  const { putMessagesResult } = await first.clients.rest.putMessages({
+    streamId,
+    putMessagesDetails: { messages },
+  });
+  expect(putMessagesResult.failures).toBe(0);
+  await first.produce('the Kafka port still answers');
+  expect(first.complaints).toEqual([]);
+  await first.stop('SIGKILL');
+
+  const second = await limited();
+  const values = [];
+  for (let partition = 0; partition < 300; partition++) {
+    for await (const { value } of messagesIn(second.clients, streamId, partition)) values.push(Number(value));
+  }
+  expect(values).toEqual([...messages.keys()]);
+  expect(second.complaints).toEqual([]);
+});
+
+test.each([
+  ['deleting the stream', ({ clients, streamId }) => clients.admin.deleteStream({ streamId })],
+  ['a reset', ({ clients }) => clients.control('POST', 'reset')],
+  [
+    'a shorter retention',
+    async ({ clients, streamId }) => {
+      await clients.control('PATCH', `streams/${streamId}/settings`, { retention_ttl: 1 });
+      await clients.control('POST', 'clock', { advanceMs: 1000 });
+    },
+  ],
+])('on a file system that is really full, health fails until %s has made room', async (_, makeRoom) => {
+  const parent = temporaryFolder();
+  // A small file system that only the emulator sees, and that needs no privilege.
+  const mount = 'mount -t tmpfs -o size=1m tmpfs "$0" && exec "$@"';
+  const emulator = await started(join(parent, 'data'), ['unshare', '-rm', 'sh', '-c', mount, parent]);
+  expect(await emulator.health()).toBe(200);
+  for (const size of [100_000, 4000, 100]) {
+    await expect(async () => {
+      for (;;) await emulator.put('x'.repeat(size));
+    }).rejects.toMatchObject({ statusCode: 500 });
+  }
+  expect(await emulator.health()).toBe(503);
+  await makeRoom(emulator);
+  expect(await emulator.health()).toBe(200);
 });

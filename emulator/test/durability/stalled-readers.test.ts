@@ -19,12 +19,12 @@ function budgetForTest() {
 test('shares shrink as the budget fills, then readers wait their turn', async () => {
   const budget = budgetForTest();
   const grants = [];
-  for (let count = 0; count < 60; count++) void budget.grant(16 * MIB, 0).then((grant) => grants.push(grant));
+  for (let count = 0; count < 40; count++) void budget.grant(16 * MIB, 0).then((grant) => grants.push(grant));
   await vi.advanceTimersByTimeAsync(60_000);
-  expect(grants.map(({ maxBytes }) => maxBytes / MIB)).toEqual([16, 16, 16, ...Array(48).fill(1)]);
+  expect(grants.map(({ maxBytes }) => maxBytes / MIB)).toEqual([16, 16, ...Array(32).fill(1)]);
   grants[0].release();
-  await vi.advanceTimersByTimeAsync(1);
-  expect(grants).toHaveLength(60);
+  await vi.advanceTimersByTimeAsync(100);
+  expect(grants).toHaveLength(40);
 });
 
 test('a batch that is larger than a share counts in full', async () => {
@@ -32,13 +32,13 @@ test('a batch that is larger than a share counts in full', async () => {
   const granted = vi.fn();
   for (let count = 0; count < 60; count++) void budget.grant(MIB, 12 * MIB).then(granted);
   await vi.advanceTimersByTimeAsync(1);
-  expect(granted).toHaveBeenCalledTimes(8);
+  expect(granted).toHaveBeenCalledTimes(6);
 });
 
 test('a slow client is left alone while there is room, and the longest stalled goes first when there is not', async () => {
   const budget = budgetForTest();
   const dropped = [];
-  const hold = (name: string) => budget.hold(30 * MIB, () => dropped.push(name));
+  const hold = (name: string) => budget.hold(20 * MIB, () => dropped.push(name));
   hold('first');
   hold('second');
   await vi.advanceTimersByTimeAsync(60_000);

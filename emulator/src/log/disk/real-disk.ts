@@ -67,8 +67,13 @@ export const realDisk: Disk = {
     }),
 };
 
-/** For data that is thrown away at exit. */
-export const unsyncedDisk: Disk = { ...realDisk, sync: async () => {}, syncFolder: async () => {} };
+/** For a temporary folder: its data is thrown away at exit, and no other process knows of it. */
+export const unsyncedDisk: Disk = {
+  ...realDisk,
+  sync: async () => {},
+  syncFolder: async () => {},
+  lock: async () => async () => {},
+};
 
 async function attempt<T>(verb: string, path: string, task: () => Promise<T>): Promise<T> {
   try {

@@ -11,8 +11,6 @@ import type { Stream } from '../catalog/resources.ts';
 import { isNotFound, StreamingError } from '../errors.ts';
 import { MIB } from '../limits.ts';
 
-export { payloadBytes };
-
 /** The rules that a partition applies, which depend on more than the partition. */
 export interface PartitionRules {
   now(): number;

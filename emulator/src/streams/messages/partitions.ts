@@ -26,6 +26,10 @@ export class Partitions implements StreamStorage {
     return partition;
   }
 
+  largestBatchBytes(stream: Stream): number {
+    return this.of(stream).reduce((most, partition) => Math.max(most, partition.largestBatchBytes), 0);
+  }
+
   isOpen(uuid: string): boolean {
     return this.#byStream.has(uuid);
   }
