@@ -1,7 +1,7 @@
-import { setFlagsFromString } from 'node:v8';
 import { createLogger, loadVariables, parseSettings } from '@headway/common';
 import { type Server, startServer } from '@headway/emulator/server';
 import { explainFailure } from './failure.ts';
+import { paceHeapGrowth } from './heap-growth.ts';
 import { type EmulatorFlags, emulatorOptions } from './options.ts';
 
 /** Serves for as long as the work takes, then closes the data folder in good order. */
@@ -9,8 +9,7 @@ export async function withEmulator(
   { dotenv, ...flags }: EmulatorFlags & { dotenv?: string },
   work: (server: Server) => Promise<unknown>,
 ): Promise<void> {
-  // The heap is small and the buffers are many, so V8 would mark the whole heap for every 30 MB of messages.
-  setFlagsFromString('--heap-growing-percent=300');
+  paceHeapGrowth();
   const variables = loadVariables(dotenv);
   // The rest of a `.env` is the producer's, and a mistake in it is not the emulator's concern.
   const logger = createLogger(parseSettings({ LOG_LEVEL: variables.LOG_LEVEL }).LOG_LEVEL);
