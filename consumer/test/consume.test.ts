@@ -173,6 +173,17 @@ describe.concurrent.each(['kafka', 'rest'])('consume over %s', (via) => {
     expect(reader.log).toEqual([expect.stringMatching(/has no commits.*offset 10 of partition 0/)]);
   });
 
+  it('tells an offset that retention has removed from the next one to be written', async (context) => {
+    const stream = await startStream(context);
+    await stream.put(numbered(4));
+    await stream.emulator.clock.advance(25 * 60 * MINUTE_MS);
+    const from = (offset) =>
+      startReader(stream, via, { group: undefined, from: { offset }, untilIdle: true }).ended;
+    await expect(from(3)).rejects.toThrow('Retention removed');
+    expect(await from(4)).toEqual([]);
+    await expect(from(5)).rejects.toThrow('past the end');
+  });
+
   it('names a stream that is not there, and does not make it', async (context) => {
     const { env, emulator } = await startStream(context, { profile: 'open' });
     const wrong = { ...env, KAFKA_TOPIC: 'tfl-arivals', OCI_STREAM_ID: 'ocid1.stream.oc1..none' };

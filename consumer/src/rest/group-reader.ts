@@ -144,7 +144,7 @@ export class RestGroupReader implements GroupReader {
       if (!isBadRequest(error) || triesLeft === 1) throw error;
       // Oracle does not document what it says of an expired cursor, so any refused one is replaced.
       const wasNew = triesLeft < 3;
-      if (wasNew && /retention/i.test(error.message)) await this.catchUpWithRetention();
+      if (wasNew && error.isBehindRetention) await this.catchUpWithRetention();
       this.cursor = undefined;
       return this.nextPage(limit, triesLeft - 1);
     }

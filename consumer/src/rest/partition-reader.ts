@@ -46,8 +46,7 @@ export class PartitionReader {
     if (place === 'start') return true;
     if (place === 'end') await this.startAtEnd();
     else if ('timeMs' in place) await this.startAt({ type: AtTime, time: new Date(place.timeMs) });
-    else if (!(await this.tryStartAt({ type: AtOffset, offset: place.offset })))
-      return this.seekUnheld(place.offset);
+    else return this.seekOffset(place.offset);
     return true;
   }
 
@@ -55,7 +54,7 @@ export class PartitionReader {
     const { messages, nextCursor } = await this.get(limit).catch(async (error) => {
       if (!isBadRequest(error)) throw error;
       // Oracle does not document what it says of an expired cursor, so any refused one is replaced.
-      const isResumed = !/retention/i.test(error.message) && (await this.tryStartAt(this.resumeAt));
+      const isResumed = !error.isBehindRetention && (await this.tryStartAt(this.resumeAt)) === 'started';
       if (!isResumed) await this.catchUpWithRetention();
       return this.get(limit);
     });
@@ -66,14 +65,20 @@ export class PartitionReader {
     return messages;
   }
 
-  /** A cursor may name only an offset that is held, which the next one to be written is not. */
-  private async seekUnheld(offset: number): Promise<boolean> {
-    if (offset > 0 && (await this.tryStartAt({ type: AfterOffset, offset: offset - 1 }))) return true;
+  private async seekOffset(offset: number): Promise<boolean> {
+    const atOffset = await this.tryStartAt({ type: AtOffset, offset });
+    if (atOffset === 'started') return true;
+    // Oracle documents its words only for a cursor that is in use, so the oldest message is asked for too.
     const [oldest] = (await this.get(1)).messages;
-    if (!oldest) return true;
-    if (oldest.offset > offset) await this.catchUpWithRetention();
-    else await this.startAtEnd();
-    return oldest.offset > offset;
+    if (atOffset === 'behind-retention' || (oldest && oldest.offset > offset)) {
+      await this.catchUpWithRetention();
+      return true;
+    }
+    // A cursor may name only an offset that is held, which the next one to be written is not.
+    const isNext =
+      offset === 0 || (await this.tryStartAt({ type: AfterOffset, offset: offset - 1 })) !== 'refused';
+    if (!isNext) await this.startAtEnd();
+    return isNext;
   }
 
   private async startAtEnd(): Promise<void> {
@@ -92,13 +97,13 @@ export class PartitionReader {
     await this.startAt({ type: TrimHorizon });
   }
 
-  private async tryStartAt(start: Start): Promise<boolean> {
+  private async tryStartAt(start: Start): Promise<'started' | 'behind-retention' | 'refused'> {
     try {
       await this.startAt(start);
-      return true;
+      return 'started';
     } catch (error) {
-      if (isBadRequest(error)) return false;
-      throw error;
+      if (!isBadRequest(error)) throw error;
+      return error.isBehindRetention ? 'behind-retention' : 'refused';
     }
   }
 

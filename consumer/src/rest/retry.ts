@@ -12,7 +12,7 @@ const WARNING_INTERVAL_MS = 60_000;
 
 const HINTS: Record<number, string> = {
   401: ' Check the key in OCI_CONFIG_FILE (~/.oci/config by default), and the clock: without a config, requests go unsigned.',
-  404: ' Check OCI_STREAM_ID, OCI_STREAMING_ENDPOINT and the policy that lets this user use the stream.',
+  404: ' The stream may have been deleted. Check OCI_STREAM_ID, OCI_STREAMING_ENDPOINT and the policy that lets this user use it.',
 };
 
 export class RestError extends Error {
@@ -25,6 +25,10 @@ export class RestError extends Error {
         : `No answer from OCI_STREAMING_ENDPOINT: ${message}`,
     );
     this.status = statusCode;
+  }
+
+  get isBehindRetention(): boolean {
+    return /retention/i.test(this.message);
   }
 
   get isPassing(): boolean {
