@@ -83,6 +83,7 @@ describe('a JSON line', () => {
     ['{"value":"\\ud83d"}', 'has a field "value" that has half a surrogate pair'],
     ['{"valueBase64":"a b"}', 'has a field "valueBase64" that must be base64'],
     ['{"value":"a","timestamp":"2026-03-01"}', 'has a field "timestamp" that must be a whole number'],
+    ['{"value":"a","timestamp":1798700000}', 'has a "timestamp" that looks like seconds'],
     ['{"value":"a","partition":-1}', 'has a field "partition" that must be a whole number'],
     ['{"value":"a","headers":{"a":"b"}}', 'has a field "headers" that must be a list'],
     ['{"value":"a","headers":[{"a":"b"}]}', 'has a field "headers.0'],

@@ -7,6 +7,7 @@ const text = z
   .refine((string) => !/\p{Surrogate}/u.test(string), 'has half a surrogate pair, which UTF-8 cannot hold');
 const base64 = z.base64('must be base64, with its padding');
 const valueFields = { value: text.nullish(), valueBase64: base64.optional() };
+const SECONDS_OR_MICROSECONDS = /^(\d{10}|\d{16})$/;
 const ONE_VALUE = 'must have either "value" or "valueBase64"';
 const hasOneValue = (fields: { value?: unknown; valueBase64?: unknown }) =>
   (fields.value === undefined) !== (fields.valueBase64 === undefined);
@@ -38,6 +39,11 @@ const jsonLine = z
   .refine(
     ({ key, keyBase64 }) => key === undefined || keyBase64 === undefined,
     'must not have both "key" and "keyBase64"',
+  )
+  // Retention would remove a message of 1970 at once. A line with an offset is from a dump, and so is true.
+  .refine(
+    ({ offset, timestamp = 0 }) => offset !== undefined || !SECONDS_OR_MICROSECONDS.test(`${timestamp}`),
+    'has a "timestamp" that looks like seconds or microseconds. Give milliseconds since 1970',
   );
 
 /** A line of `consume --format json`. Only its value is required, and its offset is ignored. */

@@ -10,6 +10,7 @@ const BATCH_BYTES = 1_000_000;
 const FRAMING_BYTES = { message: 20, header: 6 };
 /** On top of KAFKA_TIMEOUT_SEC, since a batch may wait out the throttling of the one before it. */
 const THROTTLE_ALLOWANCE_MS = 5000;
+const FIRST_FLUSH_MS = 4;
 const LONGEST_FLUSH_MS = 200;
 const TIMED_OUT = -185;
 /** The client takes a buffer with no memory behind it for null, so an empty one must be part of a larger one. */
@@ -143,7 +144,7 @@ export class Writer {
             done(error?.code === TIMED_OUT ? null : error, !error),
           );
         },
-        Math.min(tries, LONGEST_FLUSH_MS),
+        Math.min(tries * FIRST_FLUSH_MS, LONGEST_FLUSH_MS),
       );
       // A failure's report is queued before the flush ends, but may be handed over just after it.
       await nextTurn();
