@@ -40,7 +40,7 @@ fill_npm_cache() {
     export npm_config_cache=$NPM_CACHE npm_config_ignore_scripts=true npm_config_prefer_offline=true
     npm ci --no-audit --loglevel=error
     rm -r ./*/
-    npm pkg delete devDependencies workspaces
+    npm pkg delete devDependencies peerDependencies peerDependenciesMeta workspaces
     npm install --no-audit --loglevel=error
   ) >/dev/null
   touch "$stamp"

@@ -1,5 +1,6 @@
 # The whole pipeline, with no account and no .env:  docker compose up
 # Against the real TfL:  TFL_BASE_URL=https://api.tfl.gov.uk docker compose up
+# With a Parquet archive:  docker compose --profile archive up
 name: headway
 
 x-headway: &headway
@@ -81,6 +82,14 @@ services:
       <<: *kafka
       TFL_BASE_URL: ${TFL_BASE_URL:-http://simulator:4600}
       TFL_APP_KEY: ${TFL_APP_KEY:-}
+      TFL_MODE: ${TFL_MODE:-}
+      TFL_LINES: ${TFL_LINES:-}
+      TFL_STOPS: ${TFL_STOPS:-}
+      TFL_COUNT: ${TFL_COUNT:-}
+      HTTPS_PROXY: ${HTTPS_PROXY:-${https_proxy:-}}
+      HTTP_PROXY: ${HTTP_PROXY:-${http_proxy:-}}
+      # No proxy can reach the simulator.
+      NO_PROXY: simulator,${NO_PROXY:-${no_proxy:-}}
       STATE_DIR: /data
       METRICS_PORT: "9464"
     volumes: [producer-state:/data, login:/login:ro]
@@ -113,7 +122,18 @@ services:
           const groups = pools.flatMap((pool) => pool.streams).flatMap((stream) => stream.groups);
           process.exit(groups.some((group) => group.name === 'compose' && group.members.length) ? 0 : 1);
 
+  archive:
+    <<: *headway
+    profiles: [archive]
+    command: [archive, /data, --dotenv, /login/.env]
+    stop_grace_period: 20s
+    environment: *kafka
+    volumes: [archive:/data, login:/login:ro]
+    depends_on:
+      login: { condition: service_completed_successfully }
+
 volumes:
+  archive:
   emulator-data:
   producer-state:
   login:

@@ -11,7 +11,7 @@ umask 022
 readonly upload=$1 wait_sec=$2
 readonly programs=/opt/headway settings=/etc/headway units=/etc/systemd/system
 readonly producer=tfl-producer.service
-readonly optional_services=(tfl-consumer.service headway-emulator.service)
+readonly optional_services=(tfl-consumer.service tfl-archive.service headway-emulator.service)
 readonly all_units=("$producer" "${optional_services[@]}" headway-doctor@.service)
 
 say() { echo "==> $*"; }
@@ -59,7 +59,12 @@ install_dependencies() {
     say 'Installing dependencies'
     mkdir "$package/partial"
     cp "$package"/package*.json "$package/partial"
-    env --chdir="$package/partial" timeout 30m bash "$package/deploy/install-dependencies.sh"
+    (
+      # A server that needs a proxy for TfL needs it for npm too. As an argument, its login would show in `ps`.
+      while read -r variable; do export "${variable?}"; done <"$settings/$release/proxy"
+      cd "$package/partial"
+      timeout 30m bash "$package/deploy/install-dependencies.sh"
+    )
     # The prebuilt client's archive names owners of its own.
     chown -hR root:root "$package/partial"
     mv "$package/partial" "$folder"

@@ -14,6 +14,10 @@ export interface DeployOptions extends SshOptions {
 /** Sends this very package and the settings to a server, where deploy/install.sh takes over. */
 export async function deploy({ dotenv, waitSec, ...ssh }: DeployOptions): Promise<void> {
   const settings = serverSettings(loadVariables(dotenv));
+  // A shell may have one set for this machine's own network, which is easy to forget.
+  if (String(settings.proxy).includes('://')) {
+    console.log('==> The server will use the proxy in HTTPS_PROXY or HTTP_PROXY');
+  }
   const script = uploadScript(
     { package: ownPackage(), settings },
     `bash package/deploy/install.sh "$PWD" ${waitSec}`,

@@ -6,6 +6,9 @@ import type { Files } from './upload.ts';
 const NOT_VARIABLES_ON_THE_SERVER = new Set<string>([
   'KAFKA_PASSWORD',
   'TFL_APP_KEY',
+  'HTTPS_PROXY',
+  'HTTP_PROXY',
+  'NO_PROXY',
   'KAFKA_SSL_CA_LOCATION',
   'STATE_DIR',
   'OCI_CONFIG_FILE',
@@ -33,8 +36,23 @@ export function serverSettings(variables: Variables): Files {
     // A unit does not start without its credentials, and an empty one counts as not set.
     KAFKA_PASSWORD: KAFKA_PASSWORD?.reveal() ?? '',
     TFL_APP_KEY: TFL_APP_KEY?.reveal() ?? '',
+    proxy: proxyFile(settings),
     ...(KAFKA_SSL_CA_LOCATION && { 'kafka-ca.pem': readFileSync(KAFKA_SSL_CA_LOCATION) }),
   };
+}
+
+/**
+ * A proxy's address can hold a login, so it travels like the other secrets and stays out of the environment.
+ * Both Headway and install.sh read this file, so its values are spelt in a way that needs no quotes.
+ */
+function proxyFile({ HTTPS_PROXY, HTTP_PROXY, NO_PROXY }: Settings): string {
+  return Object.entries({
+    HTTPS_PROXY: HTTPS_PROXY && new URL(HTTPS_PROXY.reveal()).href,
+    HTTP_PROXY: HTTP_PROXY && new URL(HTTP_PROXY.reveal()).href,
+    NO_PROXY: NO_PROXY?.replace(/[\s,]+/g, ','),
+  })
+    .map(([name, value]) => (value ? `${name}=${value}\n` : ''))
+    .join('');
 }
 
 /** Quoted as systemd.exec(5) has it for EnvironmentFile. */

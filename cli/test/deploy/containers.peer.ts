@@ -1,12 +1,19 @@
-import { readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { composeConfig, composeProject } from './support/compose.ts';
-import { buildImage } from './support/image.ts';
+import { buildImages } from './support/image.ts';
 import { HEADWAY, polls, run } from './support/programs.ts';
 
 const PATIENTLY = { timeout: 50_000 };
+
+let image: Awaited<ReturnType<typeof buildImages>>['image'];
+let emulatorImage: typeof image;
+
+beforeAll(async () => {
+  ({ image, emulatorImage } = await buildImages());
+}, 600_000);
 
 describe('the compose file', () => {
   test('publishes ports on loopback only', async () => {
@@ -24,16 +31,52 @@ describe('the compose file', () => {
     expect(await source()).toBe('http://simulator:4600');
     expect(await source({ TFL_BASE_URL: 'http://127.0.0.1:9' })).toBe('http://127.0.0.1:9');
   });
+
+  test('hands the producer what to follow, and the proxy', async () => {
+    const lists = { TFL_MODE: 'bus,tube', TFL_LINES: '24, 29', TFL_STOPS: '490005524F' };
+    const { services } = await composeConfig({
+      ...lists,
+      https_proxy: 'http://127.0.0.1:9',
+      NO_PROXY: 'a.test',
+    });
+    expect(services.producer.environment).toMatchObject({
+      ...lists,
+      HTTPS_PROXY: 'http://127.0.0.1:9',
+      NO_PROXY: 'simulator,a.test',
+    });
+    expect(services).not.toHaveProperty('archive');
+  });
+});
+
+test("the emulator's own image serves, with no compiler or Kafka client in its build", async ({
+  onTestFinished,
+}) => {
+  expect(emulatorImage.log).not.toMatch(/apt-get|Fetching the Kafka client/);
+  expect(existsSync(`${emulatorImage.root}/opt/headway/node_modules/@confluentinc/kafka-javascript`)).toBe(
+    false,
+  );
+  const emulator = { command: ['--stream=shop/orders'], volumes: [{ source: 'data', target: '/data' }] };
+  const project = composeProject({ services: { emulator } }, emulatorImage);
+  onTestFinished(() => project.down());
+  await project.up();
+  const settings = async () => (await fetch('http://localhost:4599/_emulator/env?pool=shop')).text();
+  await expect.poll(settings, PATIENTLY).toMatch(/SERVERS=localhost:9092\n.*KAFKA_TOPIC=orders/s);
 });
 
 describe('the image, run as the compose file says', () => {
-  let image: Awaited<ReturnType<typeof buildImage>>;
   let project: ReturnType<typeof composeProject>;
 
   beforeAll(async () => {
-    image = await buildImage();
     // All services share one network here, so the published ports must differ from the emulator's own.
-    project = composeProject(await composeConfig({ HTTP_PORT: '24599', KAFKA_PORT: '29092' }), image);
+    project = composeProject(
+      await composeConfig({
+        HTTP_PORT: '24599',
+        KAFKA_PORT: '29092',
+        COMPOSE_PROFILES: 'archive',
+        HTTP_PROXY: 'http://127.0.0.1:9',
+      }),
+      image,
+    );
     await project.up();
   }, 600_000);
 
@@ -53,6 +96,7 @@ describe('the image, run as the compose file says', () => {
       'package.json',
     ]);
     expect(readdirSync(`${image.root}/opt/headway/node_modules`)).not.toContain('esbuild');
+    expect(existsSync(`${image.root}/opt/headway/node_modules/@duckdb/node-api`)).toBe(false);
   });
 
   test("brings the simulator's board to the consumer", async () => {
@@ -73,9 +117,12 @@ describe('the image, run as the compose file says', () => {
     },
   );
 
-  test('keeps the stream in a volume', async () => {
+  test('keeps the stream and its archive in volumes', async () => {
     const oldestMessage = await consumeFromOutside('kafka');
+    const archived = () => readdirSync(project.volume('archive'), { recursive: true }).join();
+    await expect.poll(archived, PATIENTLY).toContain('date=');
     await project.down();
+    expect(archived()).toContain('.parquet');
     await project.up();
     expect(await consumeFromOutside('kafka')).toBe(oldestMessage);
   });

@@ -2,13 +2,12 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { rootCertificates } from 'node:tls';
+import { parseDotenv } from '@headway/common';
 import { expect } from 'vitest';
 import { test } from '../../../testing/headway.ts';
 import { serverSettings } from '../../src/deploy/server-settings.ts';
-import { REPOSITORY } from './support/programs.ts';
 
 const LOGIN = { KAFKA_BOOTSTRAP_SERVERS: '127.0.0.1:9', KAFKA_USERNAME: 'a/b/c', KAFKA_PASSWORD: 'token#1' };
-const SOME_FILE = `${REPOSITORY}LICENSE`;
 
 test("the server gets the product's own settings only, with the secrets apart", () => {
   const laptop = {
@@ -21,16 +20,36 @@ test("the server gets the product's own settings only, with the secrets apart", 
     settings: 'TFL_COUNT="-1"\nKAFKA_BOOTSTRAP_SERVERS="127.0.0.1:9"\nKAFKA_USERNAME="a/b/c"\n',
     KAFKA_PASSWORD: 'token#1',
     TFL_APP_KEY: '',
+    proxy: '',
   });
 });
 
+test('the lists of what to follow reach the server', () => {
+  const lists = { TFL_MODE: 'bus, tube', TFL_LINES: '24,N29', TFL_STOPS: '490005524F' };
+  const { settings } = serverSettings({ ...LOGIN, ...lists });
+  for (const [name, list] of Object.entries(lists)) expect(settings).toContain(`${name}="${list}"\n`);
+});
+
+test.each(['plain-word', `a b'c"d$e`, 'x%23y%40z', '$'.concat('{PATH}')])(
+  "the proxy's password %s arrives whole, in a file apart from the environment",
+  (password) => {
+    const HTTPS_PROXY = `me:${password}@127.0.0.1:3128`;
+    const { settings, proxy } = serverSettings({ ...LOGIN, HTTPS_PROXY, NO_PROXY: 'a.test, b.test' });
+    expect(settings).not.toContain('PROXY');
+    const arrived = parseDotenv(proxy, process.env);
+    expect(decodeURIComponent(arrived.HTTPS_PROXY)).toBe(`http://${decodeURIComponent(HTTPS_PROXY)}/`);
+    expect(arrived.NO_PROXY).toBe('a.test,b.test');
+  },
+);
+
 test('a setting that names a file is sent as its content', ({ folder }) => {
-  const ca = join(folder, 'ca.pem');
+  const [key, ca] = [join(folder, 'key'), join(folder, 'ca.pem')];
+  writeFileSync(key, 'key-1\n');
   writeFileSync(ca, rootCertificates[0]);
-  const files = serverSettings({ ...LOGIN, TFL_APP_KEY_FILE: SOME_FILE, KAFKA_SSL_CA_LOCATION: ca });
-  expect(files.TFL_APP_KEY).toBe(readFileSync(SOME_FILE, 'utf8').trim());
+  const files = serverSettings({ ...LOGIN, TFL_APP_KEY_FILE: key, KAFKA_SSL_CA_LOCATION: ca });
+  expect(files.TFL_APP_KEY).toBe('key-1');
   expect(files['kafka-ca.pem']).toEqual(readFileSync(ca));
-  for (const path of [SOME_FILE, ca]) expect(files.settings).not.toContain(path);
+  for (const path of [key, ca]) expect(files.settings).not.toContain(path);
 });
 
 test.each([

@@ -5,27 +5,36 @@ import { join } from 'node:path';
 import { startEmulator } from '@headway/emulator';
 import { startSimulator } from '@headway/simulator';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { startForwardProxy } from './support/forward-proxy.ts';
 import { attempt, HEADWAY, polls, REPOSITORY } from './support/programs.ts';
 import { startServer } from './support/server.ts';
 
 const TOKEN = 'a#b$(reboot)`id`;<>|&(){}[]*?!~%d\\n\'"$HOME=z';
 const APP_KEY = 'key-5d41402abc4b2a76';
+const PROXY_PASSWORD = 'proxy-7c$2a#word';
 const ROWS = 50;
 const LAPTOP_ENV = { PATH: process.env.PATH };
 const NEVER_POLL = 'await new Promise((wake) => setTimeout(wake, 1e6))';
 const PATIENTLY = { timeout: 60_000, interval: 500 };
 
+const polled = [];
 let server: Awaited<ReturnType<typeof startServer>>;
 let simulator: Awaited<ReturnType<typeof startSimulator>>;
 let emulator: Awaited<ReturnType<typeof startEmulator>>;
+let proxy: Awaited<ReturnType<typeof startForwardProxy>>;
 
 beforeAll(async () => {
-  simulator = await startSimulator({ size: ROWS, appKey: APP_KEY });
+  simulator = await startSimulator({
+    size: ROWS,
+    appKey: APP_KEY,
+    onRequest: ({ path }) => polled.push(path),
+  });
   emulator = await startEmulator({ streams: ['tfl-stream-pool/tfl-arrivals:1'], authToken: TOKEN });
+  proxy = await startForwardProxy(`operator:${PROXY_PASSWORD}`);
   server = await startServer();
 }, 180_000);
 
-afterAll(() => Promise.all([server?.close(), emulator?.close(), simulator?.close()]));
+afterAll(() => Promise.all([server?.close(), emulator?.close(), simulator?.close(), proxy?.close()]));
 
 /** Unlike the token, this reaches the producer through systemd's own quoting. */
 const username = () => emulator.env('tfl-stream-pool').KAFKA_USERNAME.replace('/', '/o\'b "$x`\\%d');
@@ -38,6 +47,7 @@ function deployArgs({ settings = {}, headway = HEADWAY, flags = [] } = {}) {
     KAFKA_PASSWORD: TOKEN,
     TFL_APP_KEY: APP_KEY,
     TFL_BASE_URL: simulator.url,
+    HTTP_PROXY: `http://operator:${encodeURIComponent(PROXY_PASSWORD)}@127.0.0.1:${proxy.port}`,
     POLL_INTERVAL_SEC: 1,
     ...settings,
   };
@@ -113,11 +123,16 @@ describe('headway deploy', { timeout: 240_000 }, () => {
     expect(await server.sudo(`stat -c %u /proc/${await producer('MainPID')}`)).not.toBe('0');
   });
 
+  test('has the producer poll through the proxy, with its login', async () => {
+    const before = proxy.forwarded.length;
+    await expect.poll(() => proxy.forwarded.slice(before).join(), PATIENTLY).toContain('/Mode/bus/Arrivals');
+  });
+
   test('leaves the secrets to root, and in no log, environment or command line', async () => {
     expect(await server.sudo('cat /etc/headway/current/KAFKA_PASSWORD')).toBe(TOKEN);
     expect(
       await server.sudo(
-        "cd /etc/headway/current; stat -c '%U %a' KAFKA_PASSWORD TFL_APP_KEY settings | uniq",
+        "cd /etc/headway/current; stat -c '%U %a' KAFKA_PASSWORD TFL_APP_KEY proxy settings | uniq",
       ),
     ).toBe('root 600');
     expect(
@@ -129,10 +144,11 @@ describe('headway deploy', { timeout: 240_000 }, () => {
       `journalctl -ao verbose; systemctl show tfl-producer; cat /proc/${await producer('MainPID')}/{environ,cmdline}`,
     );
     expect(exposed).toContain(`KAFKA_USERNAME=${username()}\0`);
-    for (const secret of [TOKEN, APP_KEY]) expect(exposed).not.toContain(secret);
+    for (const secret of [TOKEN, APP_KEY, PROXY_PASSWORD, encodeURIComponent(PROXY_PASSWORD)])
+      expect(exposed).not.toContain(secret);
   });
 
-  test.each(['tfl-producer', 'tfl-consumer', 'headway-emulator', 'headway-doctor@current'])(
+  test.each(['tfl-producer', 'tfl-consumer', 'tfl-archive', 'headway-emulator', 'headway-doctor@current'])(
     'gives %s an exposure of 2.0 or less, and nothing that systemd 252 does not know',
     async (unit) => {
       const report = await server.sudo(`systemd-analyze security ${unit}.service`);
@@ -152,6 +168,19 @@ describe('headway deploy', { timeout: 240_000 }, () => {
     await expect
       .poll(async () => (await logOf('tfl-consumer')).match(/"predictionKey"/g), PATIENTLY)
       .toHaveLength(ROWS);
+  });
+
+  test('installs an archive that works without DuckDB', async () => {
+    await server.sudo('systemctl start tfl-archive');
+    await expect
+      .poll(() => server.sudo('find /var/lib/tfl-archive/ -name "*.parquet"'), PATIENTLY)
+      .not.toBe('');
+    await server.sudo('systemctl stop tfl-archive');
+    expect(await server.property('tfl-archive', 'Result')).toBe('success');
+    expect(emulator.streams.groups('tfl-arrivals')).toContainEqual(
+      expect.objectContaining({ name: 'headway-archive', lag: 0 }),
+    );
+    expect(await server.sudo('find /opt/headway -path "*duckdb/*"')).toBe('');
   });
 
   test('upgrades the running services, keeps the state and drops the old release', async () => {
@@ -205,6 +234,16 @@ describe('headway deploy', { timeout: 240_000 }, () => {
       await server.sudo('flock --timeout 60 /run/headway-deploy.lock true');
     });
     expect(await installation()).toBe(before);
+  });
+
+  test('follows the lines that a new deploy names, and spares a host in NO_PROXY the proxy', async () => {
+    const [{ lineId }] = simulator.board();
+    const { status, output } = await deploy({
+      settings: { TFL_LINES: lineId, NO_PROXY: 'a.test, 127.0.0.1' },
+    });
+    expect(status, output).toBe(0);
+    expect(polled.at(-1)).toContain(`/Line/${lineId}/Arrivals`);
+    expect(proxy.forwarded.join()).not.toContain('/Line/');
   });
 
   test('does not restart a producer whose settings are bad', async () => {

@@ -89,6 +89,7 @@ export function composeProject({ services }, image) {
 
   return {
     container: (name) => containers.get(name),
+    volume: (name) => `${volumes}/${name}`,
     async up() {
       for (const name of Object.keys(services)) await start(name);
       for (const [name, { healthcheck }] of Object.entries(services)) {

@@ -12,8 +12,8 @@ Provides: g++, make, python3, libssl-dev, zlib1g-dev
 
 `;
 
-/** Builds deploy/Dockerfile with buildah on the stand-in base, and gives the image's files and settings. */
-export async function buildImage() {
+/** Builds deploy/Dockerfile with buildah on the stand-in base, and gives each image's files and settings. */
+export async function buildImages() {
   assertIsolated();
   // The suite's own /run is in memory, where overlays work whatever the disk, and it goes when the suite ends.
   const storage = mkdtempSync('/run/images-');
@@ -28,13 +28,17 @@ export async function buildImage() {
   await run('cp', ['-a', `${process.env.DEBIAN_ROOT}/.`, await buildah('mount', base)]);
   await buildah('commit', '--quiet', '--rm', base, 'stand-in');
 
-  await buildah(
-    ...['build', '--pull-never', '--file=deploy/Dockerfile', '--build-arg=BASE=stand-in', '--tag=headway'],
-    ...[`--volume=${process.env.NPM_CACHE}:/var/cache/npm`, '.'],
-  );
-  const container = await buildah('from', '--pull-never', 'headway');
-  return {
-    root: await buildah('mount', container),
-    config: JSON.parse(await buildah('inspect', container)).OCIv1.config,
-  };
+  async function build(tag, ...flags) {
+    const log = await buildah(
+      ...['build', '--pull-never', '--file=deploy/Dockerfile', '--build-arg=BASE=stand-in', `--tag=${tag}`],
+      ...[`--volume=${process.env.NPM_CACHE}:/var/cache/npm`, '--layers', ...flags, '.'],
+    );
+    const container = await buildah('from', '--pull-never', tag);
+    return {
+      log,
+      root: await buildah('mount', container),
+      config: JSON.parse(await buildah('inspect', container)).OCIv1.config,
+    };
+  }
+  return { emulatorImage: await build('emulator', '--target=emulator'), image: await build('headway') };
 }
