@@ -59,7 +59,7 @@ test('a time that is typed into Reset is the place that it goes to, and it says 
     .split(/\D/);
   await tabTo(dialog.getByLabel('Time'));
   await page.keyboard.type(
-    `${month}${day}${year}\t${String(hour % 12 || 12).padStart(2, '0')}${minute}${second}${hour < 12 ? 'A' : 'P'}`,
+    `${month}${day}${year}${String(hour % 12 || 12).padStart(2, '0')}${minute}${second}${hour < 12 ? 'A' : 'P'}`,
   );
   await dialog.getByText('will read 1 message again, and skip 0 messages').waitFor();
   await press(dialog, 'Reset');

@@ -87,6 +87,26 @@ test('a fetch counts for a member that has lost its connection only if it is hea
   expect(await attempts()).toEqual(['pending']);
 });
 
+test('a reader that was there before a member does not keep its place', async () => {
+  const { service, stream, group, claim, attempts } = await withMember();
+  const fetch = (connection, firstOffset, nextOffset) =>
+    service.assignments.fetchers.record({
+      ...{ connection, clientId: 'raw', clientHost: '127.0.0.1' },
+      ...{ stream: service.streams.get(stream.id), partition: 0, firstOffset, nextOffset },
+    });
+  const [outsider, own] = [{ isEnded: false }, { isEnded: false }];
+  const member = group.heartbeat(claim);
+  const { assignment } = member;
+  member.assignment = { ...assignment, topics: [] };
+  await fetch(outsider, 0, 1);
+  member.assignment = assignment;
+  await fetch(outsider, 1, 1);
+  await fetch(own, 0, 1);
+  expect(await attempts()).toEqual(['pending']);
+  await fetch(outsider, 1, 2);
+  expect(await attempts()).toEqual(['pending']);
+});
+
 test('a member is told that its group was reset, even once the empty group is forgotten', async () => {
   const { service, stream, onStream, claim } = await withMember();
   await onStream('POST', 'group-reset', { group: 'billing', position: { type: 'LATEST' } });

@@ -17,7 +17,7 @@ export class FieldError extends Error {
 export function fieldsOf(form: HTMLFormElement): Fields {
   const unfinished = form.querySelector<HTMLInputElement>('input:invalid');
   if (unfinished) {
-    const advice = unfinished.validity.badInput ? 'Give the whole date and time.' : 'Fill this in.';
+    const advice = unfinished.validity.valueMissing ? 'Fill this in.' : 'Give the whole date and time.';
     throw new FieldError(unfinished.name, advice);
   }
   return Object.fromEntries(
@@ -64,7 +64,7 @@ export function blameField(error: Error, form: HTMLFormElement): Error {
   if (error instanceof FieldError) return error;
   const inputs = [...form.querySelectorAll('input')];
   for (const word of error.message.match(/\w+/g) ?? []) {
-    const input = inputs.find(({ name }) => word === name || word === `${name}d`);
+    const input = inputs.find(({ name }) => name === (word === 'named' ? 'name' : word));
     if (!input) continue;
     const label = input.labels?.[0]?.firstChild?.textContent ?? '';
     return new FieldError(input.name, error.message.replace(new RegExp(`^${input.name}\\b`), label));

@@ -119,7 +119,8 @@ export function Input({ type = 'text', required, disabled, placeholder, onInput,
     <input
       {...{ ...attributes, required, disabled, placeholder }}
       {...((type === 'digits' ? { inputMode: 'numeric' } : { type }) as { type: 'text' })}
-      step={1}
+      // With no last date, the year takes six digits, and so swallows the hour that is typed after it.
+      {...(type === 'datetime-local' && { step: 1, max: '9999-12-31T23:59:59' })}
       autocomplete="off"
       spellcheck={false}
       onInput={(event) => onInput?.(event.currentTarget.value)}

@@ -26,10 +26,11 @@ export function StreamPage({ pool, ...props }: TabProps & { pool: PoolOverview }
   const { stream, samples, route } = props;
   const current = TABS.find(({ name }) => name === route.path[2]) ?? TABS[0];
   const retentionSec = stream.settings.retention_ttl;
+  const untilCommitted = stream.settings.allow_drop_past_committed ? '' : ' and until committed';
   const facts = [
     `In ${pool.name}`,
     counted(stream.partitions.length, 'partition'),
-    retentionSec === 0 ? 'kept for ever' : `kept for ${exactDuration(retentionSec * 1000)}`,
+    retentionSec === 0 ? 'kept for ever' : `kept for ${exactDuration(retentionSec * 1000)}${untilCommitted}`,
     counted(messagesIn(stream), 'message'),
     bytes(sizeBytesOf(stream)),
     `${writeRate(samples)} written a second`,

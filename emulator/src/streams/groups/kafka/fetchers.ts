@@ -5,6 +5,8 @@ import type { Coordinator } from './coordinator.ts';
 import type { Connection, Member } from './member.ts';
 
 const MAX_UNCONFIRMED = 1000;
+/** A member that has been given a partition fetches from it well within this time. */
+const FIRST_FETCH_MS = 3000;
 
 /** One partition's share of a Fetch. It brought nothing if the two offsets are the same. */
 export interface Fetched {
@@ -19,6 +21,8 @@ export interface Fetched {
 
 interface Trail {
   fetchesOn?: Connection;
+  /** When it began to, in real time. */
+  fetchesSinceMs?: number;
   lastHeardOn?: Connection;
   /** Fetches that looked like the member's while it might have been dead. */
   unconfirmed: [Stream, Delivery][];
@@ -27,6 +31,8 @@ interface Trail {
 /** A Fetch names no group, so this works out whose it is, for the delivery log. */
 export class Fetchers {
   readonly #trails = new WeakMap<Member, Trail>();
+  /** They have fetched as no live member: readers outside any group, or members that were about to rejoin. */
+  readonly #strangers = new WeakSet<Connection>();
 
   constructor(
     private readonly coordinator: Coordinator,
@@ -38,11 +44,13 @@ export class Fetchers {
    * it. So while a member has no connection to the group, fetches count only once it is heard from again.
    */
   async record(fetched: Fetched): Promise<void> {
-    const { stream, partition, firstOffset, nextOffset } = fetched;
+    const { connection, stream, partition, firstOffset, nextOffset } = fetched;
     const found = this.#memberFor(fetched);
+    if (!found || !this.#isConnected(found.member)) this.#strangers.add(connection);
     if (!found) return;
     const { group, member, trail } = found;
-    trail.fetchesOn = fetched.connection;
+    if (trail.fetchesOn !== connection) trail.fetchesSinceMs = performance.now();
+    trail.fetchesOn = connection;
     if (nextOffset <= firstOffset) return;
     const range = { partition, firstOffset, lastOffset: nextOffset - 1 };
     if (trail.unconfirmed.length < MAX_UNCONFIRMED)
@@ -70,7 +78,7 @@ export class Fetchers {
         .filter((member) => member.partitionsOf(stream.name).includes(partition))
         .map((member) => ({ group, member, trail: this.#trailOf(member) })),
     );
-    const free = candidates.filter(({ trail }) => trail.fetchesOn?.isEnded ?? true);
+    const free = candidates.filter(({ trail }) => this.#isFreeFor(connection, trail));
     const connected = free.filter(({ member }) => this.#isConnected(member));
     const likeliest = connected.length > 0 ? connected : free;
     return (
@@ -80,6 +88,13 @@ export class Fetchers {
       ) ??
       likeliest[0]
     );
+  }
+
+  /** A reader that was already there can beat a new member to its first fetch, and then gives way to it. */
+  #isFreeFor(connection: Connection, { fetchesOn, fetchesSinceMs = 0 }: Trail): boolean {
+    if (!fetchesOn || fetchesOn.isEnded) return true;
+    const isNew = performance.now() - fetchesSinceMs < FIRST_FETCH_MS;
+    return isNew && this.#strangers.has(fetchesOn) && !this.#strangers.has(connection);
   }
 
   #isConnected(member: Member): boolean {
