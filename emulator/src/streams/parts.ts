@@ -26,6 +26,7 @@ import type { PartitionRules } from './messages/partition.ts';
 import { Partitions } from './messages/partitions.ts';
 import { Puts } from './messages/puts.ts';
 import { Writer } from './messages/writer.ts';
+import { ReplyBudget } from './reply-budget.ts';
 import type { CatalogTables, ExtensionTables, GroupTables } from './stored.ts';
 
 export interface PartsOptions {
@@ -53,6 +54,7 @@ export async function assembleParts({ folder, profile, logger, realNowMs }: Part
   const refusals = new Refusals(clock, logger, events);
   const faults = new Faults(clock, refusals);
   const creations = new Creations(clock, faults);
+  const replyBudget = new ReplyBudget(refusals);
   const gate = new Gate(limits, faults, buckets, refusals, creations);
 
   const rules: PartitionRules = {
@@ -71,7 +73,7 @@ export async function assembleParts({ folder, profile, logger, realNowMs }: Part
   const writer = new Writer({ limits, clock, partitions, gate, faults, refusals });
   const idempotentPuts = new IdempotentPuts(ledgers.extensions, writer, partitions, clock);
   const puts = new Puts(writer, idempotentPuts, events);
-  const heads = new Heads(ledgers.extensions, partitions, clock, events);
+  const heads = new Heads(ledgers.extensions, partitions, clock, replyBudget, events);
 
   const consumers = new Consumers();
   const deliveries = new Deliveries(ledgers.extensions, clock, events);
@@ -101,7 +103,7 @@ export async function assembleParts({ folder, profile, logger, realNowMs }: Part
   const assignments = new Assignments(groupParts);
 
   return {
-    ...{ ledgers, limits, logger, events, clock, faults, buckets, refusals, gate },
+    ...{ ledgers, limits, logger, events, clock, faults, buckets, refusals, gate, replyBudget },
     ...{ catalog, creations, pools, streams, harnesses, partitions, writer, idempotentPuts, puts, heads },
     ...{ groups, consumers, deliveries, groupReader, assignments, coordinator: assignments.coordinator },
   };

@@ -6,7 +6,6 @@ import { DEFAULT_COMPARTMENT_ID, type Stream } from './catalog/resources.ts';
 import { Settings } from './extensions/settings.ts';
 import { forEachInSlices } from './in-slices.ts';
 import { assembleParts, type Parts, type PartsOptions } from './parts.ts';
-import { ReplyBudget } from './reply-budget.ts';
 import { STREAMS_AT_ONCE, Upkeep } from './upkeep.ts';
 
 const UPKEEP_EVERY_MS = 5000;
@@ -21,7 +20,6 @@ export interface ServiceOptions extends PartsOptions {
 /** OCI Streaming's rules and data, with no protocol. */
 export interface Service extends Omit<Parts, 'ledgers' | 'buckets' | 'idempotentPuts'> {
   settings: Settings;
-  replyBudget: ReplyBudget;
   /** Signs cursors. It lasts over a restart, and changes on a reset. */
   cursorKey(): Buffer;
   ensureStream(spec: StreamSpec): Promise<Stream>;
@@ -59,7 +57,6 @@ export async function openService(options: ServiceOptions): Promise<Service> {
   const service: Service = {
     ...parts,
     settings: new Settings(catalog, parts.streams, partitions, (stream) => upkeep.tidy(stream)),
-    replyBudget: new ReplyBudget(parts.refusals),
     cursorKey: () => Buffer.from(catalog.table('secrets').get('cursor') ?? '', 'hex'),
     ensureStream: (spec) => ensureStream(parts, spec),
     storageFailure: () => reserve.failure(),

@@ -8,6 +8,7 @@ import { KeyedQueue } from '../keyed-queue.ts';
 import { MIB } from '../limits.ts';
 import type { Partition } from '../messages/partition.ts';
 import type { Partitions } from '../messages/partitions.ts';
+import type { ReplyBudget } from '../reply-budget.ts';
 import type { ExtensionLedger, ExtensionTables, HeadRow } from '../stored.ts';
 
 import { SortedKeys } from './heads-order.ts';
@@ -35,6 +36,7 @@ export class Heads {
     private readonly ledger: ExtensionLedger,
     private readonly partitions: Partitions,
     private readonly clock: Clock,
+    private readonly replyBudget: ReplyBudget,
     events: Events,
   ) {
     events.on('stream-removed', ({ uuid }) => {
@@ -57,12 +59,14 @@ export class Heads {
   ): Promise<{ heads: Head[]; nextPage?: string }> {
     await this.#prepare(stream);
     const keys = await this.#sortedKeysOf(stream);
+    const batchBytes = this.partitions.largestBatchBytes(stream);
+    const { maxBytes, release } = await this.replyBudget.grant(PAGE_BYTES, batchBytes);
     const heads: Head[] = [];
     let sizeBytes = 0;
     let nextPage: string | undefined;
     function* untilFull() {
       for (nextPage of keys.from(page ?? '')) {
-        if (heads.length >= limit || sizeBytes >= PAGE_BYTES) return;
+        if (heads.length >= limit || sizeBytes >= maxBytes) return;
         yield nextPage;
       }
       nextPage = undefined;
@@ -72,7 +76,7 @@ export class Heads {
       if (!head) return;
       heads.push(head);
       sizeBytes += payloadBytes(head.message ?? { key: head.key, value: null });
-    });
+    }).finally(release);
     return { heads, nextPage };
   }
 
@@ -156,7 +160,13 @@ export class Heads {
     if (row.offset >= this.partitions.get(stream, row.partition).log.startOffset) return row;
     // It went when it was due, unless a slow group or an earlier setting kept it until after the last check.
     const dueMs = Math.max(row.appendedAtMs + retentionSec * 1000, this.#checkedAtMs.get(stream.uuid) ?? 0);
-    return this.#asOf(nowMs, stream, { ...row, emptySinceMs: Math.min(dueMs, nowMs) });
+    const { partition, offset, appendedAtMs } = row;
+    return this.#asOf(nowMs, stream, {
+      partition,
+      offset,
+      appendedAtMs,
+      emptySinceMs: Math.min(dueMs, nowMs),
+    });
   }
 
   async #index(stream: Stream, partition: Partition): Promise<void> {
