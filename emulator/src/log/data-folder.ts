@@ -1,9 +1,10 @@
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { withoutRepeats } from '../repeats.ts';
 import { type Place, readText, replaceText } from './disk/disk.ts';
 import { StorageError } from './errors.ts';
 import { format, isFormatted, LOCK_FILE } from './format.ts';
+import { GroupCommit } from './group-commit.ts';
 import { type FreesSpace, Ledger } from './ledger.ts';
 import { Log } from './log.ts';
 import { Reserve } from './reserve.ts';
@@ -24,6 +25,18 @@ export class DataFolder {
   readonly #ledgers = new Map<string, Promise<{ close(): Promise<void> }>>();
   readonly #inLogTurn = pLimit(MAX_LOGS_AT_ONCE);
   readonly #inFolderTurn = pLimit(1);
+  /** A stream's partitions, and all the streams of a reset, share one sync. */
+  readonly #removals = new GroupCommit<{ path: string; abandoned?: Promise<void> }, void>(
+    async (removals) => {
+      const { disk, path: folder } = this.#place;
+      for (const { path, abandoned } of removals) {
+        await abandoned;
+        await disk.remove(path);
+      }
+      await disk.syncFolder(join(folder, LOGS));
+      return removals.map(() => undefined);
+    },
+  );
   #closing: Promise<void> | undefined;
 
   static async open(options: Place): Promise<DataFolder> {
@@ -76,15 +89,11 @@ export class DataFolder {
    * remember to remove it again.
    */
   async removeLog(name: string, error?: Error): Promise<void> {
-    const { path, disk } = this.#placeOf(LOGS, name);
+    const { path } = this.#placeOf(LOGS, name);
     const opening = this.#logs.get(name);
     this.#logs.delete(name);
     const abandoned = opening?.then((log) => log.abandon(error)).catch(() => {});
-    await this.#inFolderTurn(async () => {
-      await abandoned;
-      await disk.remove(path);
-      await disk.syncFolder(dirname(path));
-    });
+    await this.#removals.add({ path, abandoned }, 0);
   }
 
   /** Reads a small private file, which is made the first time. */
@@ -101,6 +110,7 @@ export class DataFolder {
 
   close(): Promise<void> {
     this.#closing ??= this.#inFolderTurn(async () => {
+      await this.#removals.settled();
       const opened = await Promise.allSettled([...this.#ledgers.values(), ...this.#logs.values()]);
       const stores = opened.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
       await Promise.all(stores.map((store) => this.#inLogTurn(() => store.close())));

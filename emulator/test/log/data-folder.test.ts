@@ -3,9 +3,10 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readlinkSync } from 'node:fs';
 import { mkdir, readdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { temporaryFolder } from '../../../testing/folder.ts';
 import { DamageError, realDisk, StorageError, unsyncedDisk } from '../../src/log/index.ts';
+import { FakeDisk } from './support/fake-disk.ts';
 import { batchOf, NOW, openFolder, openLog, valuesOf } from './support/logs.ts';
 
 test('logs, ledgers and kept files are there again after a restart, and are private', async () => {
@@ -97,6 +98,17 @@ test('a log has no files until it is written, and none once it is removed', asyn
   expect(await valuesOf(successor)).toEqual(['new']);
   await expect(folder.openLog('../a')).rejects.toThrow('cannot name a log');
   await folder.close();
+});
+
+test('logs that are removed together share one sync of their folder', async () => {
+  const disk = new FakeDisk();
+  const { folder } = await openFolder(disk);
+  const names = ['a', 'b', 'c'];
+  for (const name of names) await (await folder.openLog(name)).append([batchOf([name])], NOW);
+  const syncFolder = vi.spyOn(disk, 'syncFolder');
+  await Promise.all(names.map((name) => folder.removeLog(name)));
+  expect(syncFolder).toHaveBeenCalledTimes(1);
+  expect([...disk.afterPowerCut().files().keys()].filter((path) => path.includes('logs'))).toEqual([]);
 });
 
 test.runIf(existsSync('/proc/self/fd'))(

@@ -46,7 +46,8 @@ export class Partitions implements StreamStorage {
     const partitions = this.#byStream.get(stream.uuid) ?? [];
     this.#byStream.delete(stream.uuid);
     for (const partition of partitions) partition.wake();
-    for (const name of logNamesOf(stream)) await this.folder.removeLog(name, deleted(stream));
+    const error = deleted(stream);
+    await Promise.all(logNamesOf(stream).map((name) => this.folder.removeLog(name, error)));
   }
 }
 
