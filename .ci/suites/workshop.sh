@@ -1,4 +1,4 @@
 # shellcheck shell=bash
 # The workshop's offline commands, as they are written. They use fixed ports, so they get a network of their own.
-need_debian curl jq iproute2
+need_debian curl jq iproute2 zsh
 isolated_peer_tests cli/test/workshop.peer.ts
