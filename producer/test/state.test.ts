@@ -120,7 +120,7 @@ test.each([
   ['is from a later version', ['{"version":3}'], /version 3/],
 ])('a file that %s is set aside, and the whole board is published', async (_, entries, reason) => {
   const rig = await rigWith([a, b]);
-  await rewriteJournal(rig.file, [entries]);
+  await rewriteJournal(rig.file, [entries.map((json) => Buffer.from(json))]);
   await rig.restart({ crash: true });
   expect(brief(await rig.poll(0, [a, b], 10))).toEqual(['+a', '+b']);
   expect(rig.log.logged(/set aside/)).toMatchObject([{ level: 'warn', msg: expect.stringMatching(reason) }]);
@@ -129,7 +129,7 @@ test.each([
 test('a snapshot that cannot be finished leaves the old file, and no draft', async () => {
   const rig = await rigWith([a]);
   function* untilFull() {
-    yield ['{}'];
+    yield [Buffer.from('{}')];
     throw new Error('ENOSPC');
   }
   await expect(rewriteJournal(rig.file, untilFull())).rejects.toThrow('ENOSPC');

@@ -2,6 +2,15 @@ import type { Command } from 'commander';
 import { wholeNumber } from '../flags.ts';
 import { stopSignal } from '../stop-signal.ts';
 
+const V8_FLAGS = [
+  // Each board leaves tens of megabytes of garbage, for which V8 would grow the heap more than a small VM likes.
+  '--heap-growing-percent=50',
+  '--semi-space-growth-factor=1',
+  // On one or two cores, these cost more CPU than they save.
+  '--no-parallel-scavenge',
+  '--no-turbo-inlining',
+];
+
 interface Flags {
   dotenv?: string;
   polls?: number;
@@ -26,13 +35,11 @@ export function addProduce(program: Command): void {
 
 async function produce({ dotenv, polls, dryRun, fresh }: Flags): Promise<void> {
   const signal = stopSignal();
-  // Each board leaves tens of megabytes of garbage, for which V8 would grow the heap more than a small VM likes.
-  (await import('node:v8')).setFlagsFromString(
-    '--heap-growing-percent=50 --semi-space-growth-factor=1 --no-parallel-scavenge --no-turbo-inlining',
-  );
   const { createLogger, readSettings } = await import('@headway/common');
   const { settings, overridden, warnings } = readSettings({ dotenv, needs: dryRun ? [] : ['kafka'] });
   const { describeRun, runProducer } = await import('@headway/producer');
+  // Only now, when loading has grown the young generation to a size that suits a board.
+  (await import('node:v8')).setFlagsFromString(V8_FLAGS.join(' '));
 
   const logger = createLogger(settings.LOG_LEVEL);
   logger.info(describeRun(settings, overridden, dryRun));

@@ -23,7 +23,7 @@ export interface Held {
 /** All that can happen to the cache. The steps are journalled, and replaying them rebuilds it. */
 export type Step =
   | { step: 'began'; board: FreshBoard; absent: string[]; adopted: string[] }
-  | { step: 'sending'; board: FreshBoard; upserts: [key: string, row: Row][] }
+  | { step: 'sending'; board: FreshBoard; upserts: [key: string, row: Row, value?: Buffer][] }
   | { step: 'removing'; feed: string; keys: string[] }
   | { step: 'landed'; upserts: [key: string, partition: number, offset: number][]; removals: string[] }
   | { step: 'finished'; feed: string }
@@ -39,6 +39,8 @@ export class Cache {
   /** The feeds with changes that have not been acknowledged. */
   readonly unfinished = new Set<string>();
   #nowMs = 0;
+  /** No settled record was last renewed before this. */
+  #oldestMs = 0;
 
   constructor(settings: Settings) {
     this.#settled = new LRUCache({
@@ -80,7 +82,11 @@ export class Cache {
   /** Ages the records. The caller gives the time, which keeps this folder free of clocks. */
   advanceTo(nowMs: number): void {
     this.#nowMs = nowMs;
+    if (nowMs - this.#oldestMs <= this.#settled.ttl) return;
     this.#settled.purgeStale();
+    this.#oldestMs = nowMs;
+    for (const { lastBoard } of this.#settled.keys())
+      this.#oldestMs = Math.min(this.#oldestMs, lastBoard.polledAtMs);
   }
 
   apply(step: Step): void {
@@ -144,6 +150,7 @@ export class Cache {
   }
 
   #renew(held: Held): void {
+    this.#oldestMs = Math.min(this.#oldestMs, held.lastBoard.polledAtMs);
     this.#settled.set(held, true, { start: held.lastBoard.polledAtMs });
   }
 

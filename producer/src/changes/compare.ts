@@ -16,7 +16,7 @@ export function compare(board: Board, fresh: FreshBoard, cache: Cache, settings:
 
   const isOnBoard = (key: string, held = cache.get(key)) =>
     board.unchanged.has(held) || board.parsed.has(key);
-  const absent = cache.ofFeed(fresh.feed).filter((held) => !isOnBoard(held.key, held));
+  const absent = cache.where((held) => held.lastBoard.feed === fresh.feed && !isOnBoard(held.key, held));
   // A prediction can vanish and return, so it is given one board's grace unless it has surely gone.
   const hasGone = (held: Held) =>
     fresh.number - held.lastBoard.number > 1 || // it has had its grace
@@ -45,7 +45,7 @@ export function newerRows(board: Board, last: FreshBoard, cache: Cache, settings
 /** An empty board has no clock, and may be an outage. So rows go only as they expire, or outlive the cache. */
 export function expiredRows(feed: string, nowMs: number, cache: Cache, settings: Settings): Change[] {
   return cache.ofFeed(feed).flatMap((held) => {
-    const clockMs = clockNow(held, nowMs);
+    const clockMs = clockNow(cache.lastBoards.get(feed) ?? held.lastBoard, nowMs);
     const isForgotten = nowMs - held.lastBoard.polledAtMs > settings.DEDUP_TTL_SEC * 1000;
     return held.row.expiresAtMs < clockMs || isForgotten ? removal(held, clockMs) : [];
   });
@@ -54,7 +54,7 @@ export function expiredRows(feed: string, nowMs: number, cache: Cache, settings:
 export function unfollowedRows(followed: Set<string>, nowMs: number, cache: Cache): Change[] {
   return cache
     .where((held) => !followed.has(held.lastBoard.feed))
-    .map((held) => removal(held, clockNow(held, nowMs)));
+    .map((held) => removal(held, clockNow(held.lastBoard, nowMs)));
 }
 
 /** Notes how recent each prediction is known to be, though a new timestamp alone is never sent. */
@@ -94,7 +94,7 @@ function removal({ key, row }: Held, clockMs: number): Change {
   return { kind: 'removal', key, row, clockMs };
 }
 
-/** The clock of its last board, plus the time since. */
-function clockNow({ lastBoard }: Held, nowMs: number): number {
-  return lastBoard.clockMs + nowMs - lastBoard.polledAtMs;
+/** A board's clock, plus the time since it was polled. */
+function clockNow({ clockMs, polledAtMs }: FreshBoard, nowMs: number): number {
+  return clockMs + nowMs - polledAtMs;
 }

@@ -75,12 +75,15 @@ export class Delivery {
 }
 
 function intentOf(batch: Sent[], feed: string, board: FreshBoard | undefined): Step[] {
-  const changes = (kind: Change['kind']) =>
-    batch.map(({ change }) => change).filter((change) => change.kind === kind);
-  const removing: Step = { step: 'removing', feed, keys: changes('removal').map(({ key }) => key) };
+  const keys = batch.filter(({ change }) => change.kind === 'removal').map(({ change }) => change.key);
+  const steps: Step[] = [{ step: 'removing', feed, keys }];
   // A feed that has had no fresh board has only removals.
-  if (!board) return [removing];
-  return [removing, { step: 'sending', board, upserts: changes('upsert').map(({ key, row }) => [key, row]) }];
+  if (!board) return steps;
+  const upserts = batch.filter(({ change }) => change.kind === 'upsert');
+  return [
+    ...steps,
+    { step: 'sending', board, upserts: upserts.map(({ change, value }) => [change.key, change.row, value]) },
+  ];
 }
 
 /** Values are made a batch at a time, so that a large board is not in memory twice. */

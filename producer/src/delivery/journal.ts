@@ -24,7 +24,7 @@ export async function* readJournal(path: string): AsyncGenerator<string | undefi
 }
 
 /** Returns the bytes added, once they are on the disk. */
-export async function appendToJournal(path: string, entries: string[]): Promise<number> {
+export async function appendToJournal(path: string, entries: Buffer[]): Promise<number> {
   const lines = toLines(entries);
   // Without O_CREAT: if the file has gone, a new one that held only these lines would be no state at all.
   await writeFile(path, lines, { flag: constants.O_WRONLY | constants.O_APPEND, flush: true });
@@ -32,7 +32,7 @@ export async function appendToJournal(path: string, entries: string[]): Promise<
 }
 
 /** Replaces the journal all at once, and returns its new size. */
-export async function rewriteJournal(path: string, pages: Iterable<string[]>): Promise<number> {
+export async function rewriteJournal(path: string, pages: Iterable<Buffer[]>): Promise<number> {
   const draftPath = `${path}.new`;
   let sizeBytes = 0;
   try {
@@ -62,17 +62,15 @@ async function syncFolder(path: string): Promise<void> {
   await folder.sync().finally(() => folder.close());
 }
 
-function toLines(entries: string[]): Buffer {
-  const sizeBytes = entries.reduce((sum, json) => sum + CHECKSUM_LENGTH + Buffer.byteLength(json) + 2, 0);
-  const lines = Buffer.allocUnsafe(sizeBytes);
+function toLines(entries: Buffer[]): Buffer {
+  const lines = Buffer.allocUnsafe(entries.reduce((sum, json) => sum + CHECKSUM_LENGTH + json.length + 2, 0));
   let at = 0;
-  for (const json of entries) {
-    const start = at + CHECKSUM_LENGTH + 1;
+  for (const entry of entries) {
     // In JSON a line break can only be white space.
-    const end = start + lines.write(json.includes('\n') ? json.replaceAll('\n', ' ') : json, start);
-    lines.write(`${checksum(lines.subarray(start, end))} `, at, 'latin1');
-    lines[end] = NEWLINE;
-    at = end + 1;
+    const json = entry.includes(NEWLINE) ? Buffer.from(String(entry).replaceAll('\n', ' ')) : entry;
+    at += lines.write(`${checksum(json)} `, at, 'latin1');
+    lines.set(json, at);
+    at = lines.writeUInt8(NEWLINE, at + json.length);
   }
   return lines;
 }

@@ -19,18 +19,22 @@ export function streamOf(settings: Settings) {
   };
 }
 
-export function entriesOf(steps: Step[], position?: Position): string[] {
+export function entriesOf(steps: Step[], position?: Position): Buffer[] {
   return steps.flatMap((step) => {
-    if (step.step !== 'sending') return JSON.stringify({ ...step, position });
-    const rows = step.upserts.map(([key, row]) => upsertValue(key, row));
-    return [JSON.stringify({ ...step, upserts: [], position }), ...rows];
+    if (step.step !== 'sending') return entry({ ...step, position });
+    const rows = step.upserts.map(([key, row, value]) => value ?? Buffer.from(upsertValue(key, row)));
+    return [entry({ ...step, upserts: [], position }), ...rows];
   });
 }
 
+function entry(fields: object): Buffer {
+  return Buffer.from(JSON.stringify(fields));
+}
+
 /** The whole file, a page of entries at a time. */
-export function* snapshot(cache: Cache, position: Position, settings: Settings): Generator<string[]> {
+export function* snapshot(cache: Cache, position: Position, settings: Settings): Generator<Buffer[]> {
   const lastBoards = [...cache.lastBoards.values()];
-  yield [JSON.stringify({ version: FORMAT_VERSION, stream: streamOf(settings) })];
+  yield [entry({ version: FORMAT_VERSION, stream: streamOf(settings) })];
   yield entriesOf(lastBoards.map((board) => ({ step: 'began', board, absent: [], adopted: [] })));
   for (const [board, page] of pagesOf(cache)) {
     const settled = page.filter(({ status }) => status === 'settled');
@@ -45,7 +49,7 @@ export function* snapshot(cache: Cache, position: Position, settings: Settings):
   }
   const finished = lastBoards.filter(({ feed }) => !cache.unfinished.has(feed));
   yield entriesOf(finished.map(({ feed }) => ({ step: 'finished', feed })));
-  yield [JSON.stringify({ sealed: true, position })];
+  yield [entry({ sealed: true, position })];
 }
 
 function* pagesOf(cache: Cache): Generator<[FreshBoard, Held[]]> {
