@@ -1,4 +1,4 @@
-import { isExpired, isRemoval, type Message } from './message.ts';
+import { isRemoval, type Message } from './message.ts';
 
 /** The board that the stream describes: each prediction's latest message, by `predictionKey`. */
 export type FoldedBoard = Map<string, Message>;
@@ -12,11 +12,4 @@ export function fold(messages: Iterable<Message>): FoldedBoard {
   const board: FoldedBoard = new Map();
   for (const message of messages) foldMessage(board, message);
   return board;
-}
-
-/** Covers the removals that never come, from a producer that is down or has lost its state. */
-export function dropExpired(board: FoldedBoard, nowMs: number): void {
-  for (const [predictionKey, message] of board) {
-    if (isExpired(message, nowMs)) board.delete(predictionKey);
-  }
 }

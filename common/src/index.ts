@@ -8,7 +8,7 @@ export {
 } from './archive-format.ts';
 export { TFL_CREDIT } from './credit.ts';
 export { lockFile } from './file-lock.ts';
-export { dropExpired, type FoldedBoard, fold, foldMessage } from './fold.ts';
+export { type FoldedBoard, fold, foldMessage } from './fold.ts';
 export { loadKafkaClient } from './kafka/client.ts';
 export { createLogger, type Logger, readableDestination } from './logger.ts';
 export {

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { dropExpired, expiresAtMs, fold, instantMs, parseMessage } from '../src/index.ts';
+import { expiresAtMs, fold, instantMs, isExpired, parseMessage } from '../src/index.ts';
 
 const NOON_MS = Date.UTC(2026, 6, 1, 12);
 
@@ -14,11 +14,9 @@ test('the fold upserts by predictionKey, and deletes on a removal', () => {
   expect([...board.values()]).toEqual([{ predictionKey: 'a', version: 2 }]);
 });
 
-test('only rows known to be past their timeToLive are dropped', () => {
+test('only rows known to be past their timeToLive have expired', () => {
   const times = ['2026-07-01T11:59:59Z', '2026-07-01T12:00:01Z', '0001-01-01T00:00:00', undefined];
-  const board = fold(times.map((timeToLive, index) => ({ predictionKey: `${index}`, timeToLive })));
-  dropExpired(board, NOON_MS);
-  expect([...board.keys()]).toEqual(['1', '2', '3']);
+  expect(times.map((timeToLive) => isExpired({ timeToLive }, NOON_MS))).toEqual([true, false, false, false]);
 });
 
 test('a train expires at the later of its timeToLive and its arrival', () => {

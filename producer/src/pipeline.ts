@@ -1,130 +1,91 @@
 import type { Settings } from '@headway/common';
 import { readBoard } from './changes/board.ts';
-import { compare, expiredRows, newerRows, noteTimestamps, unfollowedRows } from './changes/compare.ts';
+import { compare, newerRows, noteTimestamps } from './changes/compare.ts';
 import { judge, type Outline, taken, type Verdict } from './changes/freshness.ts';
-import type { Change } from './changes/message.ts';
-import type { Delivery, Sent } from './delivery/deliver.ts';
+import { expiredRows, unfollowedRows } from './changes/leftovers.ts';
+import type { Delivery, Tally } from './delivery/deliver.ts';
 import { DeliveryError } from './delivery/error.ts';
 import type { State } from './delivery/state.ts';
 import type { Feed } from './tfl/feeds.ts';
 import { type Answer, digestOf } from './tfl/request.ts';
 
-export interface Outcome {
+export interface Outcome extends Tally {
   verdict: Verdict;
   /** An empty board has no clock. */
   clockMs?: number;
   fetched: number;
   skipped: number;
-  published: number;
-  removed: number;
 }
-
-const NOTHING_SENT = { published: 0, removed: 0 };
 
 /** Takes each board to the stream: is it fresh, what has changed, send that. One board at a time. */
 export class Pipeline {
-  /** By feed, how many of its last messages have not been acknowledged. */
-  readonly #unconfirmed = new Map<string, number>();
   #hasRemovedUnfollowed = false;
 
   constructor(
     private readonly settings: Settings,
     private readonly state: State,
     private readonly delivery: Delivery,
-    private readonly deadline: AbortSignal,
-    private readonly onDelivered: (landed: Sent[], sent: number, total: number) => void,
   ) {}
 
-  get unconfirmed(): number {
-    return [...this.#unconfirmed.values()].reduce((sum, count) => sum + count, 0);
-  }
-
-  async publish(feed: Feed, answer: Answer, nowMs: number): Promise<Outcome> {
-    const { settings, state } = this;
+  async publish(feed: Feed, answer: Answer, polledAtMs: number): Promise<Outcome> {
+    const { settings, state, delivery } = this;
     const { cache } = state;
-    await this.delivery.connect();
-    cache.advanceTo(nowMs);
-    const last = cache.lastBoards.get(feed.name);
-    const isFinished = !cache.unfinished.has(feed.name);
+    const { name, url } = feed;
+    await delivery.connect();
+    cache.advanceTo(polledAtMs);
+    const last = cache.lastBoards.get(name);
+    const isFinished = !cache.unfinished.has(name);
 
+    // The very same bytes need not even be unpacked.
     const digest = digestOf(answer);
-    if (isFinished && digest === last?.digest && feed.url === last.url) {
-      const { clockMs, fetched, skipped } = last;
-      return { verdict: 'repeated', clockMs, fetched, skipped, ...NOTHING_SENT };
-    }
+    if (isFinished && digest === last?.digest && url === last.url) return outcome('repeated', last);
 
     const board = await readBoard(answer, feed, cache);
     const { clock, fetched, skipped } = board;
-    if (!clock) return { verdict: 'empty', fetched, skipped, ...(await this.#expire(feed, nowMs)) };
+    if (!clock) return { verdict: 'empty', fetched, skipped, ...(await this.#expire(name, polledAtMs)) };
 
-    const outline: Outline = {
-      feed: feed.name,
-      url: feed.url,
-      digest,
-      fetched,
-      skipped,
-      polledAtMs: nowMs,
-      ...clock,
-    };
-    const figures = { clockMs: clock.clockMs, fetched, skipped };
-    let verdict = judge(outline, last);
+    const outline: Outline = { feed: name, url, digest, fetched, skipped, polledAtMs, ...clock };
+    const judged = judge(outline, last);
     // A board stays fresh until all of it has got through.
-    if (verdict === 'repeated' && !isFinished) verdict = 'fresh';
+    const verdict = judged === 'repeated' && !isFinished ? 'fresh' : judged;
 
     if (last && (verdict === 'repeated' || verdict === 'older')) {
       if (!isFinished) throw stillUnsent('an older board');
       const newer = newerRows(board, last, cache, settings);
       noteTimestamps(board, cache);
-      return {
-        verdict: newer.length > 0 ? 'fresh' : verdict,
-        ...figures,
-        ...(await this.#send(feed, newer)),
-      };
+      return outcome(newer.length > 0 ? 'fresh' : verdict, outline, await delivery.finish(name, newer));
     }
 
     const { began, changes } = compare(board, taken(outline, last), cache, settings);
     noteTimestamps(board, cache);
     await state.record([began]);
-    return { verdict, ...figures, ...(await this.#send(feed, changes)) };
+    return outcome(verdict, outline, await delivery.finish(name, changes));
   }
 
-  /** Removes the rows of feeds that are no longer followed, as part of this feed's poll. */
+  /** Once in a run, as part of one feed's poll. Gives how many rows it removed. */
   async removeUnfollowed(feed: Feed, followed: Feed[], nowMs: number): Promise<number> {
     if (this.#hasRemovedUnfollowed) return 0;
-    const removals = unfollowedRows(new Set(followed.map(({ name }) => name)), nowMs, this.state.cache);
-    const { removed } = await this.#send(feed, removals);
+    const { removed } = await this.delivery.finish(
+      feed.name,
+      unfollowedRows(followed, nowMs, this.state.cache),
+    );
     this.#hasRemovedUnfollowed = true;
     return removed;
   }
 
-  async #expire(feed: Feed, nowMs: number) {
+  /** An empty board settles an unfinished one only once nothing is left of it. */
+  async #expire(feed: string, nowMs: number): Promise<Tally> {
     const { cache } = this.state;
-    const removals = expiredRows(feed.name, nowMs, cache, this.settings);
-    // An empty board settles an unfinished one only once nothing is left of it.
-    const settles = !cache.unfinished.has(feed.name) || removals.length === cache.ofFeed(feed.name).length;
-    if (settles) return this.#send(feed, removals);
-    await this.#deliver(feed, removals);
+    const removals = expiredRows(feed, nowMs, cache, this.settings);
+    if (!cache.unfinished.has(feed) || removals.length === cache.ofFeed(feed).length)
+      return this.delivery.finish(feed, removals);
+    await this.delivery.send(feed, removals);
     throw stillUnsent('an empty board');
   }
+}
 
-  async #send(feed: Feed, changes: Change[]) {
-    await this.#deliver(feed, changes);
-    if (this.state.cache.unfinished.has(feed.name))
-      await this.state.record([{ step: 'finished', feed: feed.name }]);
-    this.#unconfirmed.delete(feed.name);
-    const removed = changes.filter(({ kind }) => kind === 'removal').length;
-    return { published: changes.length - removed, removed };
-  }
-
-  async #deliver({ name }: Feed, changes: Change[]): Promise<void> {
-    let sent = 0;
-    if (changes.length > 0) this.#unconfirmed.set(name, changes.length);
-    for await (const landed of this.delivery.send(changes, name, this.deadline)) {
-      sent += landed.length;
-      this.#unconfirmed.set(name, changes.length - sent);
-      this.onDelivered(landed, sent, changes.length);
-    }
-  }
+function outcome(verdict: Verdict, { clockMs, fetched, skipped }: Outline, sent?: Tally): Outcome {
+  return { verdict, clockMs, fetched, skipped, published: 0, removed: 0, ...sent };
 }
 
 function stillUnsent(board: string): DeliveryError {

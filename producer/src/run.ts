@@ -42,8 +42,8 @@ export async function runProducer(options: ProducerOptions): Promise<{ unconfirm
   const state = dryRunTo
     ? new State(new Cache(settings))
     : await SavedState.open(settings, logger, { fresh });
-  const delivery = new Delivery(publisher, state, logger);
-  const pipeline = new Pipeline(settings, state, delivery, deadline, watch.delivered.bind(watch));
+  const delivery = new Delivery(publisher, state, logger, deadline, watch.delivered.bind(watch));
+  const pipeline = new Pipeline(settings, state, delivery);
   const familiar = new Set(state.cache.lastBoards.keys());
 
   async function take({ feed, answer, iter, startedMs, haveOthersBeenTried }: Poll): Promise<void> {
@@ -74,8 +74,8 @@ export async function runProducer(options: ProducerOptions): Promise<{ unconfirm
   } finally {
     await Promise.all([publisher.close(), state.close(), watch.close()]);
   }
-  if (signal.aborted && !dryRunTo) watch.stopped(pipeline.unconfirmed);
-  return { unconfirmed: pipeline.unconfirmed };
+  if (signal.aborted && !dryRunTo) watch.stopped(delivery.unconfirmed);
+  return { unconfirmed: delivery.unconfirmed };
 }
 
 function delayed(signal: AbortSignal, delayMs: number): AbortSignal {

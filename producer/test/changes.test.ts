@@ -275,6 +275,13 @@ describe('where rows are dated one by one', () => {
     expect(await river(rig, ...rows)).toEqual(['+d']);
   });
 
+  test('a row is not held back by the timestamp that it had on a board dated a day ahead', async () => {
+    const rig = new Rig();
+    await rig.poll(86_400, [a, b, c, bus('d')], 0);
+    await river(rig, ...steady, ['d', 10]);
+    expect(await river(rig, ...steady, ['d', 20, 4000])).toEqual(['+d']);
+  });
+
   test('a row that is older than the last one seen is not, though newer than the last one sent', async () => {
     const rig = new Rig();
     for (const seconds of [10, 30]) await river(rig, ...steady, ['d', seconds], ['e', 0]);

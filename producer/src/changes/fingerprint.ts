@@ -12,6 +12,9 @@ const IGNORED = new Set([
   'lastUpdated',
 ]);
 
+/** 72 bits, which is plenty where a fingerprint is only ever compared with its own prediction's last. */
+const LENGTH = 12;
+
 /** Nearly every record has the same fields as the one before, so their names are sorted once. */
 let layout = layoutOf([]);
 
@@ -21,7 +24,7 @@ export function fingerprint(record: Prediction): string {
   const isSame = names.length === layout.names.length && names.every((name, at) => name === layout.names[at]);
   if (!isSame) layout = layoutOf(names);
   const values = layout.counted.map((name) => canonical(record[name]));
-  return hash('blake2b512', layout.heading + JSON.stringify(values), 'base64');
+  return hash('blake2b512', layout.heading + JSON.stringify(values), 'base64').slice(0, LENGTH);
 }
 
 function layoutOf(names: string[]) {

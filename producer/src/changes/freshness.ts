@@ -25,7 +25,7 @@ export interface FreshBoard extends Outline {
 }
 
 /** No cache of TfL's keeps a board this long. */
-const PATIENCE_MS = 5 * 60_000;
+export const PATIENCE_MS = 5 * 60_000;
 
 /** TfL's caches repeat boards and serve old ones. Publishing those would move buses backwards. */
 export function judge(board: Outline, last: FreshBoard | undefined): Exclude<Verdict, 'empty'> {

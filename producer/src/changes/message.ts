@@ -1,4 +1,5 @@
 import { REMOVAL } from '@headway/common';
+import type { Held } from './cache.ts';
 import type { Row } from './row.ts';
 
 /** A message that is to be sent. `key` is its `predictionKey`. */
@@ -8,13 +9,14 @@ export type Change =
 /** The first two are 40% of a record, and say nothing of a bus that has gone. The rest are written anew. */
 const NOT_REPEATED = ['$type', 'timing', 'operationType', 'predictionKey', 'removedAt'];
 const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
-/** A field's name, if it is one of those or could be one with an escape in it. */
-const SUSPECT_NAME = new RegExp(
-  String.raw`\s*(?=(?:"(?:${NOT_REPEATED.join('|').replace('$', '\\$')})"|"[^"]*\\))(${STRING})`,
-  'y',
-);
+/** Only a name that starts in one of these ways can be among them. An escape can spell any. */
+const SUSPECT_NAME = new RegExp(String.raw`\s*(?="(?:\$|timi|op|pr|re|[^"]*\\))(${STRING})`, 'y');
 /** Runs to the next brace, bracket or comma that is not in a string. */
 const TO_NEXT_MARK = new RegExp(String.raw`(?:[^"{}[\],]|${STRING})*.`, 'y');
+
+export function removal({ key, row }: Held, clockMs: number): Change {
+  return { kind: 'removal', key, row, clockMs };
+}
 
 /** TfL's text is never parsed and written again, which could change it: a long number would be rounded. */
 export function messageValue(change: Change): string {

@@ -12,13 +12,28 @@ const BATCH_BYTES = 900_000;
 
 export type Sent = OutgoingMessage & { change: Change };
 
+export interface Tally {
+  published: number;
+  removed: number;
+}
+
 /** Gets changes to the stream: journal a batch, send it, settle it. */
 export class Delivery {
+  /** By feed, how many of its last messages have not been acknowledged. */
+  readonly #unconfirmed = new Map<string, number>();
+
   constructor(
     private readonly publisher: Publisher,
     private readonly state: State,
     private readonly logger: Logger,
+    /** No batch is begun after it. */
+    private readonly deadline: AbortSignal,
+    private readonly onLanded: (landed: Sent[], sent: number, total: number) => void,
   ) {}
+
+  get unconfirmed(): number {
+    return [...this.#unconfirmed.values()].reduce((sum, count) => sum + count, 0);
+  }
 
   /** While we were away, the stream may have been replaced, emptied or written to. */
   async connect(): Promise<void> {
@@ -35,18 +50,32 @@ export class Delivery {
     await state.record([{ step: 'doubted' }], positionOf(found));
   }
 
-  /** Yields the messages of each batch that were acknowledged. */
-  async *send(changes: Change[], feed: string, deadline: AbortSignal): AsyncGenerator<Sent[]> {
+  /** Sends all that a feed's board needs, and then records that it has got through. */
+  async finish(feed: string, changes: Change[]): Promise<Tally> {
+    await this.send(feed, changes);
+    if (this.state.cache.unfinished.has(feed)) await this.state.record([{ step: 'finished', feed }]);
+    const removed = changes.filter(({ kind }) => kind === 'removal').length;
+    return { published: changes.length - removed, removed };
+  }
+
+  async send(feed: string, changes: Change[]): Promise<void> {
     const { state } = this;
+    let sent = 0;
+    this.#unconfirmed.set(feed, changes.length);
     for (const batch of batchesOf(changes)) {
-      deadline.throwIfAborted();
+      this.deadline.throwIfAborted();
       // Journalled first: after a crash or a timeout, any of these may have landed.
       const unconfirmed = state.position.unconfirmed + batch.length;
-      const steps = intentOf(batch, feed, state.cache.lastBoards.get(feed));
-      await state.record(steps, { ...state.position, unconfirmed });
+      await state.record(intentOf(batch, feed, state.cache.lastBoards.get(feed)), {
+        ...state.position,
+        unconfirmed,
+      });
 
       const { acknowledged, failure } = await this.publisher.send(batch);
-      yield await this.#settle(batch, acknowledged);
+      const landed = await this.#settle(batch, acknowledged);
+      sent += landed.length;
+      this.#unconfirmed.set(feed, changes.length - sent);
+      this.onLanded(landed, sent, changes.length);
       if (failure) throw failure;
     }
   }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import type { Settings } from '@headway/common';
+import { hideSecrets, type Settings } from '@headway/common';
 import decompressResponse from 'decompress-response';
 import got, { type Agents, type PlainResponse, RequestError } from 'got';
 import { TflError } from './error.ts';
@@ -45,7 +45,9 @@ export async function request(url: string, settings: Settings, agent: Agents, si
   } catch (error) {
     if (!(error instanceof RequestError)) throw error;
     // Only the words are kept: got's error holds the request, key and all.
-    throw new TflError(`No whole answer from ${new URL(url).host}: ${error.message || error.code}`);
+    throw new TflError(
+      `No whole answer from ${new URL(url).host}: ${hideSecrets(error.message || error.code)}`,
+    );
   } finally {
     // Or got would leave its listener on the signal, and with it the whole request.
     stream.destroy();

@@ -82,11 +82,17 @@ export class Rig {
       isOpen = acknowledged.length === messages.length;
       return { acknowledged, failure: isOpen ? undefined : new Error('Timed out') };
     };
-    const delivery = new Delivery({ connect, send }, state, this.log.logger);
+    const delivery = new Delivery(
+      { connect, send },
+      state,
+      this.log.logger,
+      new AbortController().signal,
+      () => {},
+    );
     this.state = state;
     this.feeds = feedsOf(this.settings);
     this.feed = this.feeds[0];
-    this.pipeline = new Pipeline(this.settings, state, delivery, new AbortController().signal, () => {});
+    this.pipeline = new Pipeline(this.settings, state, delivery);
   }
 }
 
