@@ -9,6 +9,7 @@ import type { Scope } from '../scope.ts';
 
 const CREATE = 'CPU ms per create';
 const FETCH = 'CPU ms per fetch by id';
+const LIST = 'CPU ms per list by name';
 const UPKEEP = 'CPU ms per upkeep';
 const STALL = 'longest stall in upkeep ms';
 const MEMORY = 'peak MB';
@@ -52,12 +53,17 @@ function among(count: number, calls: number): Contestant {
     await cpuMsEach(count - calls, (index) => create(`early-${index}`));
     const createMs = await cpuMsEach(calls, (index) => create(`late-${index}`));
     const fetchMs = await cpuMsEach(4 * calls, await fetcherById(scope, emulator));
+    const named = `${emulator.endpoint}/20180418/streams?compartmentId=ocid1.compartment.oc1..emulator&name=late-0`;
+    const listMs = await cpuMsEach(4 * calls, async () =>
+      requireCount('streams', JSON.parse((await call(named)).text).length, 1),
+    );
     // Each move of the clock runs the upkeep that otherwise comes every five seconds.
     const upkeeps = () => cpuMsEach(UPKEEPS, () => control(emulator, 'POST', 'clock', { advanceMs: 1 }));
     const upkeepMs = await upkeeps();
     return {
       [CREATE]: createMs,
       [FETCH]: fetchMs,
+      [LIST]: listMs,
       [UPKEEP]: upkeepMs,
       [STALL]: await longestStallMs(emulator, upkeeps),
     };
@@ -81,6 +87,7 @@ export const manyStreams: Row = {
       atMost: 1.5,
     },
     { label: 'A fetch by topic id, the same', of: ['many', FETCH], over: ['few', FETCH], atMost: 1.5 },
+    { label: 'A look-up by name, the same', of: ['many', LIST], over: ['few', LIST], atMost: 1.5 },
     { label: 'Longest stall in upkeep, in ms', of: ['many', STALL], atMost: 200 },
   ],
 };
