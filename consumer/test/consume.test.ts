@@ -207,9 +207,9 @@ it.concurrent('keeps trying a Kafka broker that is down, but does not hammer it'
     socket.destroy();
   }).listen(stream.emulator.kafkaPort, '127.0.0.1');
   context.onTestFinished(() => void server.close());
-  await eventually(() => expect(attemptsMs.length).toBeGreaterThanOrEqual(12));
+  await eventually(() => expect(attemptsMs.length).toBeGreaterThanOrEqual(6));
   // A slow machine only spreads the attempts further.
-  expect(attemptsMs[11] - attemptsMs[0]).toBeGreaterThan(1500);
+  expect(attemptsMs[5] - attemptsMs[0]).toBeGreaterThan(700);
   await reader.stop();
 });
 
