@@ -56,6 +56,10 @@ const { metafile } = await build({
   // The CommonJS libraries among them call `require`, which an ES module lacks.
   banner: { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" },
   loader: { '.sql': 'text', '.css': 'text' },
+  // V8 scans comments and indentation too, which was a twelfth of a start. Names stay, for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
   metafile: true,
   plugins: [prebuiltPage],
   logLevel: 'warning',

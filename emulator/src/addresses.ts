@@ -1,4 +1,3 @@
-import { isIPv6 } from 'node:net';
 import { StreamingError } from './streams/index.ts';
 
 const LOOPBACK_OF_WILDCARD: Record<string, string> = { '0.0.0.0': '127.0.0.1', '::': '::1' };
@@ -6,7 +5,8 @@ const LOOPBACK_OF_WILDCARD: Record<string, string> = { '0.0.0.0': '127.0.0.1', '
 /** How a client on this machine writes the listening address in a URL. */
 export function localHostname(host: string): string {
   const address = LOOPBACK_OF_WILDCARD[host] ?? host;
-  return isIPv6(address) ? `[${address}]` : address;
+  // Only an IPv6 address has a colon, and `isIPv6` would take milliseconds to compile its pattern.
+  return address.includes(':') ? `[${address}]` : address;
 }
 
 export function parseAddress(text: string): { host: string; port: number } {
