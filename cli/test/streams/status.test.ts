@@ -51,8 +51,15 @@ describe('status', () => {
     expect(status).toBe(0);
     expect(stdout).toMatch(/Rate +10 messages and (10|9\.9\d) kB a minute, over the last 50 min\n/);
     expect(stdout).toMatch(/\$0\.01 a month to write.*\n.*4[23]\d MB in 30 days at \$0\.025 a GB/);
-    expect(stdout).toMatch(/Groups +billing: lag 20, no members\n/);
+    expect(stdout).toMatch(/Groups +billing: lag 20, no Kafka members\n/);
     expect(emulator.streams.groups('tfl-arrivals').map(({ name }) => name)).toEqual(['billing']);
+  });
+
+  test('reads a small stream whole, with its few large messages', async ({ headway, onTestFinished }) => {
+    const { emulator, env } = await startStream({ onTestFinished }, { profile: 'open' });
+    await emulator.streams.put('tfl-arrivals', [...Array(5).fill('x'.repeat(1e6)), ...Array(1000).fill('y')]);
+    const { window } = JSON.parse((await headway(['status', '--json'], env).ended).stdout);
+    expect(window).toMatchObject({ messages: 1005, bytes: 5_001_000 });
   });
 
   test('counts messages, not offsets', async ({ headway, onTestFinished }) => {

@@ -52,7 +52,7 @@ function describeRate({ window, messagesPerMinute, bytesPerMinute, partitions }:
 
 function describeGroup({ name, hasMembers, lag, partitions }: GroupListing): string {
   const trouble = partitions.map(troubleIn).find(Boolean);
-  return [`${name}: lag ${figure(lag)}`, hasMembers === false && 'no members', trouble]
+  return [`${name}: lag ${figure(lag)}`, hasMembers === false && 'no Kafka members', trouble]
     .filter(Boolean)
     .join(', ');
 }

@@ -3,13 +3,9 @@ import { TopicReader } from '../kafka/topic-reader.ts';
 import { sizeOf } from '../message-size.ts';
 import type { StreamMessage } from '../stream-message.ts';
 
-/** A reader fetches ahead, and whatever it fetches is paid for. */
-const LITTLE_AHEAD = {
-  'fetch.min.bytes': 1,
-  'fetch.max.bytes': 2 ** 21,
-  'max.partition.fetch.bytes': 2 ** 20,
-  'queued.max.messages.kbytes': 1,
-};
+/** Whatever is fetched is paid for, so all partitions share about this much in one fetch. */
+const FETCH_BYTES = 2 ** 20;
+const LEAST_PARTITION_BYTES = 2 ** 16;
 
 /** The offsets from `from` up to, but not including, `to`. */
 export interface Span {
@@ -23,18 +19,29 @@ export interface Sample extends Span {
   bytes: number;
 }
 
-export function openReader(context: KafkaContext): Promise<TopicReader> {
-  return TopicReader.open({ ...context, config: LITTLE_AHEAD });
-}
-
 /** Reads short spans of a stream. Unlike other readers it does not wait out an outage, since cron is waiting. */
 export class Sampler {
-  constructor(
+  private constructor(
     private readonly reader: TopicReader,
     /** All that each partition holds. */
     private readonly held: Span[],
     private readonly context: KafkaContext,
   ) {}
+
+  static async open(held: Span[], context: KafkaContext): Promise<Sampler> {
+    const filledCount = Math.max(1, held.filter(({ from, to }) => from < to).length);
+    const config = {
+      'fetch.min.bytes': 1,
+      'max.partition.fetch.bytes': Math.max(LEAST_PARTITION_BYTES, Math.floor(FETCH_BYTES / filledCount)),
+      // The client then fetches again only once all that it has is read.
+      'queued.max.messages.kbytes': 1,
+    };
+    return new Sampler(await TopicReader.open({ ...context, config }), held, context);
+  }
+
+  close(): Promise<void> {
+    return this.reader.close();
+  }
 
   /** One span of each partition. One that comes to `maxBytes` is cut short, and its `to` says where. */
   async read(spans: Span[], maxBytes = Number.POSITIVE_INFINITY): Promise<Sample[]> {

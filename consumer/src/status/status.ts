@@ -1,11 +1,10 @@
 import { parseMessage } from '@headway/common';
 import type { KafkaContext } from '@headway/common/kafka';
-import { MissingCallError } from '../admin/cluster.ts';
+import { MissingCallError, withAdmin } from '../admin/cluster.ts';
 import { type GroupListing, listGroups } from '../admin/groups.ts';
 import { currentAtMs, STALE_AFTER_MS } from '../data-age.ts';
-import type { TopicReader } from '../kafka/topic-reader.ts';
 import type { StreamMessage } from '../stream-message.ts';
-import { openReader, Sampler, type Span } from './sample.ts';
+import { Sampler, type Span } from './sample.ts';
 import { estimateTraffic, type Traffic } from './traffic.ts';
 
 /** Boards come in bursts, up to a minute apart, so a shorter time would not give a steady rate. */
@@ -45,8 +44,7 @@ export interface Status {
 
 export async function findStatus(options: StatusOptions): Promise<Status> {
   const { settings, staleAfterSec = STALE_AFTER_MS / 1000 } = options;
-  const reader = await openReader(options);
-  const { nowMs, newest, windowMs, traffic } = await survey(reader, options).finally(() => reader.close());
+  const { nowMs, newest, windowMs, traffic } = await survey(options);
   const ageSec = (timeOf: (message: StreamMessage) => number) =>
     newest.length === 0 ? null : Math.max(0, Math.round((nowMs - Math.max(...newest.map(timeOf))) / 1000));
   const dataAgeSec = ageSec(dataTimeMs);
@@ -61,31 +59,43 @@ export async function findStatus(options: StatusOptions): Promise<Status> {
   };
 }
 
-async function survey(reader: TopicReader, context: KafkaContext) {
-  const sinceMs = Date.now() - WINDOW_MS;
-  const starts = await reader.topic.positionsAt({ timeMs: sinceMs });
-  const held = (await reader.topic.bounds()).map(({ partition, low, high }) => ({
-    partition,
-    from: low,
-    to: high,
-  }));
+async function survey(context: KafkaContext) {
   const nowMs = Date.now();
-  const sampler = new Sampler(reader, held, context);
-  const readMessages = async (spans: Span[], maxBytes?: number) =>
+  const { held, recent } = await findSpans(nowMs - WINDOW_MS, context);
+  const sampler = await Sampler.open(held, context);
+  const read = async (spans: Span[], maxBytes?: number) =>
     (await sampler.read(spans, maxBytes)).flatMap(({ messages }) => messages);
-  const newest = await readMessages(
-    held.map((span) => ({ ...span, from: Math.max(span.from, span.to - NEWEST_COUNT) })),
-  );
+  try {
+    const newest = await read(
+      held.map((span) => ({ ...span, from: Math.max(span.from, span.to - NEWEST_COUNT) })),
+    );
+    // A broker that cannot look a time up says that nothing is recent. Then all that it holds is measured.
+    const isMissed = ({ timestamp }: StreamMessage) => timestamp > nowMs - WINDOW_MS;
+    const spans = recent.every(({ from, to }) => from === to) && newest.some(isMissed) ? held : recent;
 
-  const recent = held.map((span, at) => ({ ...span, from: Math.max(span.from, starts[at]?.offset ?? 0) }));
-  // A broker that cannot look a time up says that nothing is recent. Then all that it holds is measured.
-  const isMissed = ({ timestamp }: StreamMessage) => timestamp > sinceMs;
-  const spans = recent.every(({ from, to }) => from === to) && newest.some(isMissed) ? held : recent;
+    const first = await read(spans, 0);
+    const firstMs = Math.min(...first.map(({ timestamp }) => timestamp));
+    const windowMs = first.length === 0 ? WINDOW_MS : Math.max(SHORTEST_WINDOW_MS, nowMs - firstMs);
+    return { nowMs, newest, windowMs, traffic: await estimateTraffic(spans, sampler) };
+  } finally {
+    await sampler.close();
+  }
+}
 
-  const first = await readMessages(spans, 0);
-  const firstMs = Math.min(...first.map(({ timestamp }) => timestamp));
-  const windowMs = first.length === 0 ? WINDOW_MS : Math.max(SHORTEST_WINDOW_MS, nowMs - firstMs);
-  return { nowMs, newest, windowMs, traffic: await estimateTraffic(spans, sampler) };
+/** In each partition, all that it holds, and what it has got since a time. */
+function findSpans(sinceMs: number, context: KafkaContext): Promise<{ held: Span[]; recent: Span[] }> {
+  const topic = context.settings.KAFKA_TOPIC;
+  return withAdmin(context, async (admin) => {
+    const partitions = await admin.partitions(topic);
+    const starts = await admin.offsetsAt(topic, partitions, sinceMs);
+    const bounds = await admin.bounds(topic, partitions);
+    const held = bounds.map(({ partition, low, high }) => ({ partition, from: low, to: high }));
+    const recent = held.map((span) => ({
+      ...span,
+      from: Math.max(span.from, starts.get(span.partition) ?? span.to),
+    }));
+    return { held, recent };
+  });
 }
 
 /** A producer can be alive and still be sending old boards, so TfL's own time counts where there is one. */

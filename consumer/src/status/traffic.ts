@@ -5,7 +5,8 @@ import type { Sample, Sampler, Span } from './sample.ts';
  * long. Four such samples, spread over the hour, follow changes within it.
  */
 const SAMPLES = 4;
-const SAMPLE = { messages: 5000, bytes: 4_500_000 };
+/** The limit on bytes is only for streams of unusually large messages. */
+const SAMPLE = { messages: 5000, bytes: 16_000_000 };
 
 export interface Traffic {
   partition: number;
