@@ -81,6 +81,7 @@ describe('a row', () => {
       offset: 7,
       id: 5,
       towards: null,
+      stationName: 'half \ud83d',
       timeToStation: 2 ** 40,
       timeToLive: '0001-01-01T00:00:00',
       operationType: '2',

@@ -56,9 +56,9 @@ export function caveats({ summary, stops, outages, gaps }: Report): string[] {
     thinCount > 0 &&
       `There is ${TOO_LITTLE} for ${count(thinCount)} of ${counted(stops.length, 'stop')}: a figure needs ${ENOUGH} headways.`,
     longest &&
-      `The stream has ${counted(outages.length, 'outage')}, which no wait includes. The longest is ${period(longest.fromSec, longest.toSec)}.`,
+      `The stream has ${counted(outages.length, 'outage')}, which no wait includes. ${outages.length > 1 ? 'The longest' : 'It'} ran from ${period(longest.fromSec, longest.toSec)}.`,
     summary.unwatched > 0 &&
-      `${counted(summary.unwatched, 'prediction')} fell due while nothing was published, so the headways beside them are left out.`,
+      `${counted(summary.unwatched, 'prediction')} fell due while nobody was watching, and the headways on either side are left out.`,
     lostCount > 0 &&
       `The archive lacks ${counted(lostCount, 'message')}, which retention removed before they were read.`,
   ].filter((caveat) => typeof caveat === 'string');

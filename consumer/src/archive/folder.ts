@@ -63,7 +63,7 @@ export class ArchiveFolder {
     const day = Math.floor(messageTimeMs(message) / DAY_MS);
     (this.drafts.get(day) ?? this.startDraft(day)).add(message);
     this.draftedCount++;
-    this.held.bytes += (message.value?.length ?? 0) + (message.key?.length ?? 0);
+    this.held.bytes += sizeBytes(message);
     if (++this.held.rows < MAX_HELD_ROWS && this.held.bytes < MAX_HELD_BYTES) return;
     for (const draft of this.drafts.values()) draft.writeRowGroup();
     this.held = { rows: 0, bytes: 0 };
@@ -99,6 +99,11 @@ export class ArchiveFolder {
     this.drafts.set(day, draft);
     return draft;
   }
+}
+
+function sizeBytes({ key, value, headers }: StreamMessage): number {
+  const headerBytes = headers?.flatMap(Object.values).reduce((sum, bytes) => sum + (bytes?.length ?? 0), 0);
+  return (key?.length ?? 0) + (value?.length ?? 0) + (headerBytes ?? 0);
 }
 
 /** Settles the drafts that a run has left, and gives a file of the newest round. */

@@ -4,7 +4,9 @@ import type { ColumnType } from './column.ts';
 
 const TEXT: ColumnType = {
   element: { type: 'BYTE_ARRAY', converted_type: 'UTF8' },
-  convert: (field) => (typeof field === 'string' ? Buffer.from(field) : undefined),
+  // JSON can hold half of a character, but UTF-8 cannot.
+  convert: (field) =>
+    typeof field === 'string' && !/\p{Surrogate}/u.test(field) ? Buffer.from(field) : undefined,
 };
 
 /** Given as latin1 text, by which a dictionary can look them up. */

@@ -22,6 +22,7 @@ const ROUTES_IN_VIEW = 12;
 /** The report as one file, which runs no script and loads nothing. */
 export function reportPage(report: Report, diagrams: Diagram[]): string {
   const { summary } = report;
+  const notes = caveats(report);
   const isSimulated = summary.simulatedMessages > 0;
   return html`<!doctype html>
 <html lang="en-GB">
@@ -37,7 +38,7 @@ export function reportPage(report: Report, diagrams: Diagram[]): string {
     <p>${scope(report)}. Arrivals are inferred from predictions.</p>
   </header>
   ${headlines(report)}
-  ${caveats(report).map((caveat) => html`<p class="caveat">${caveat}</p>`)}
+  ${notes.length > 0 && html`<aside class="caveat">${notes.map((note) => html`<p>${note}</p>`)}</aside>`}
   ${routeSection(report.routes)}
   ${diagrams.length > 0 && diagramSection(report, diagrams)}
   <div class="pair">
