@@ -3,8 +3,8 @@ import { isRemoval, type Message, parseMessage, REMOVAL } from '@headway/common'
 import type { ParquetWriter } from 'hyparquet-writer';
 import { jsonHeaders } from '../consume/json-line.ts';
 import type { StreamMessage } from '../stream-message.ts';
-import { Column, writeChunk } from './column.ts';
-import { COLUMNS, elementOf, FIELDS, OFFSET } from './schema.ts';
+import { Column } from './column.ts';
+import { COLUMNS, FIELDS } from './schema.ts';
 
 /** The start of the year 10000, which no reader's times reach. */
 const END_OF_TIME_MS = 253_402_300_800_000;
@@ -16,33 +16,31 @@ export function messageTimeMs({ timestamp }: StreamMessage): number {
 
 /** Messages on their way into one row group, held column by column. */
 export class Rows {
-  private readonly offsets: number[] = [];
+  private count = 0;
   private readonly columns = Object.fromEntries(
-    Object.entries(COLUMNS).map(([name, type]) => [name, new Column(elementOf(name, type), type.convert)]),
+    Object.entries(COLUMNS).map(([name, type]) => [name, new Column(name, type)]),
   ) as Record<keyof typeof COLUMNS, Column>;
   private readonly fields = new Map(Object.entries(this.columns).filter(([name]) => name in FIELDS));
 
   add(message: StreamMessage): void {
     const { columns } = this;
     const { key, headers, value } = message;
-    const row = this.offsets.push(message.offset) - 1;
+    const row = this.count++;
     columns.partition.set(row, message.partition);
+    columns.offset.set(row, message.offset);
     columns.messageTime.set(row, messageTimeMs(message));
-    columns.key.set(row, key?.toString('latin1'));
+    columns.key.set(row, key);
     if (headers?.length) columns.headers.set(row, JSON.stringify(jsonHeaders(headers)));
 
     const text = value && isUtf8(value) ? value.toString() : undefined;
     const record = parseMessage(text);
-    if (!record || !this.addFields(row, record, text)) columns.value.set(row, value?.toString('latin1'));
+    if (!record || !this.addFields(row, record, text)) columns.value.set(row, value);
   }
 
   writeRowGroup(file: ParquetWriter): void {
-    const rowCount = this.offsets.length;
+    const rowCount = this.count;
     if (rowCount === 0) return;
-    const columns = [
-      writeChunk(file, OFFSET, this.offsets),
-      ...Object.values(this.columns).map((column) => column.write(file, rowCount)),
-    ];
+    const columns = Object.values(this.columns).map((column) => column.write(file, rowCount));
     const sizeBytes = columns.reduce(
       (sum, chunk) => sum + (chunk.meta_data?.total_uncompressed_size ?? 0n),
       0n,

@@ -1,28 +1,39 @@
 import { instantMs } from '@headway/common';
 import type { SchemaElement } from 'hyparquet-writer';
-import type { ColumnType } from './column.ts';
+import { type ColumnType, schemaElement } from './column.ts';
 
 const TEXT: ColumnType = {
   element: { type: 'BYTE_ARRAY', converted_type: 'UTF8' },
+  encoding: 'RLE_DICTIONARY',
   // JSON can hold half of a character, but UTF-8 cannot.
-  convert: (field) =>
-    typeof field === 'string' && !/\p{Surrogate}/u.test(field) ? Buffer.from(field) : undefined,
+  convert: (field) => (typeof field === 'string' && !/\p{Surrogate}/u.test(field) ? field : undefined),
 };
 
-/** Given as latin1 text, by which a dictionary can look them up. */
+/** It repeats too seldom to be worth looking up. */
+const VARIED_TEXT: ColumnType = { ...TEXT, encoding: 'PLAIN' };
+
 const BYTES: ColumnType = {
   element: { type: 'BYTE_ARRAY' },
-  convert: (field) => (typeof field === 'string' ? Buffer.from(field, 'latin1') : undefined),
+  encoding: 'PLAIN',
+  convert: (bytes) => bytes ?? undefined,
 };
 
 const INTEGER: ColumnType = {
   element: { type: 'INT32' },
+  encoding: 'RLE_DICTIONARY',
   convert: (field) => (typeof field === 'number' && field === (field | 0) ? field : undefined),
+};
+
+const OFFSET: ColumnType = {
+  element: { type: 'INT64' },
+  encoding: 'DELTA_BINARY_PACKED',
+  convert: (offset) => offset,
 };
 
 /** Spark reads nothing finer than microseconds. */
 const TIME: ColumnType = {
   element: { type: 'INT64', logical_type: { type: 'TIMESTAMP', isAdjustedToUTC: true, unit: 'MICROS' } },
+  encoding: 'RLE_DICTIONARY',
   convert(field) {
     const epochMs = instantMs(field);
     if (epochMs === undefined) return undefined;
@@ -32,14 +43,14 @@ const TIME: ColumnType = {
 };
 
 const EPOCH_MS: ColumnType = {
-  element: TIME.element,
+  ...TIME,
   convert: (epochMs) => BigInt(epochMs as number) * 1000n,
 };
 
 /** The fields of a message's value that have a column, under the same name. */
 export const FIELDS = {
   $type: TEXT,
-  id: TEXT,
+  id: VARIED_TEXT,
   operationType: INTEGER,
   vehicleId: TEXT,
   naptanId: TEXT,
@@ -62,13 +73,13 @@ export const FIELDS = {
   modeName: TEXT,
   /** As JSON, in plain text, which every reader of Parquet can take. */
   timing: TEXT,
-  predictionKey: TEXT,
+  predictionKey: VARIED_TEXT,
   removedAt: TIME,
 };
 
-/** All but the offset, which never repeats and so has no dictionary. */
 export const COLUMNS = {
   partition: INTEGER,
+  offset: OFFSET,
   messageTime: EPOCH_MS,
   key: BYTES,
   headers: TEXT,
@@ -77,14 +88,7 @@ export const COLUMNS = {
   value: BYTES,
 };
 
-export const OFFSET = elementOf('offset', { element: { type: 'INT64' } });
-
 export const SCHEMA: SchemaElement[] = [
-  { name: 'root', num_children: 1 + Object.keys(COLUMNS).length },
-  OFFSET,
-  ...Object.entries(COLUMNS).map(([name, type]) => elementOf(name, type)),
+  { name: 'root', num_children: Object.keys(COLUMNS).length },
+  ...Object.entries(COLUMNS).map(([name, type]) => schemaElement(name, type)),
 ];
-
-export function elementOf(name: string, { element }: Pick<ColumnType, 'element'>): SchemaElement {
-  return { name, repetition_type: 'OPTIONAL', ...element };
-}
