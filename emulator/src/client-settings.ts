@@ -15,6 +15,9 @@ export type ClientSettings = {
 /** Logs in wherever no auth token is set. */
 export const ANY_PASSWORD = 'any-auth-token';
 
+/** The emulator has no accounts, so these two names are all that a username needs before the pool. */
+export const ANY_USER = 'tenancy/user/';
+
 export interface Addresses {
   endpoint: string;
   bootstrapServers: string;
@@ -30,7 +33,7 @@ export function clientSettings(service: Service, addresses: Addresses, poolName?
   return {
     KAFKA_BOOTSTRAP_SERVERS: addresses.bootstrapServers,
     KAFKA_SECURITY_PROTOCOL: 'SASL_SSL',
-    KAFKA_USERNAME: `tenancy/user/${pool.id}`,
+    KAFKA_USERNAME: ANY_USER + pool.id,
     KAFKA_SSL_CA_LOCATION: addresses.caPath,
     OCI_STREAMING_ENDPOINT: addresses.endpoint,
     ...(stream && { KAFKA_TOPIC: stream.name, OCI_STREAM_ID: stream.id }),

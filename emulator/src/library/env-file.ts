@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { lstat, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { lstat, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import { parseEnv } from 'node:util';
+import { ANY_USER } from '../client-settings.ts';
 import { toDotenv } from '../control/dotenv.ts';
 import { StreamingError } from '../streams/index.ts';
 
@@ -16,6 +18,9 @@ export async function writeEnvFile(
   const text = toDotenv(variables);
   const draft = `${path}.${randomUUID()}`;
   try {
+    if (await holdsOtherSettings(path, variables)) {
+      throw new Error('it holds settings that no emulator wrote. Name another file, or delete this one.');
+    }
     // A pipe, a device or a link is written through, and never replaced.
     if ((await lstat(path).catch(() => undefined))?.isFile() === false) {
       await writeFile(path, text, OWNER_ONLY);
@@ -31,4 +36,14 @@ export async function writeEnvFile(
   return async () => {
     if ((await readFile(path, 'utf8').catch(() => undefined)) === text) await rm(path, { force: true });
   };
+}
+
+/** A user's own `.env` may be the only copy of an auth token. What a killed emulator left can go. */
+async function holdsOtherSettings(path: string, ours: Record<string, string>): Promise<boolean> {
+  const found = await stat(path).catch(() => undefined);
+  if (!found?.isFile() || found.size === 0) return false;
+  const { KAFKA_TOPIC, OCI_STREAM_ID, ...held } = parseEnv(
+    await readFile(path, 'utf8'),
+  ) as NodeJS.Dict<string>;
+  return !held.KAFKA_USERNAME?.startsWith(ANY_USER) || Object.keys(held).some((name) => !(name in ours));
 }

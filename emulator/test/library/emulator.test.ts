@@ -91,7 +91,7 @@ test('a public key that is not RSA is refused', async () => {
 
 test('the file of settings is private, and lasts as long as the emulator', async () => {
   const envOut = join(temporaryFolder(), 'emulator.env');
-  writeFileSync(envOut, 'OLD=1\n');
+  writeFileSync(envOut, 'KAFKA_USERNAME=tenancy/user/old\nKAFKA_TOPIC=old\n');
   const emulator = await emulatorForTest({ streams: ['shop/orders'], authToken: 'a#b c', envOut });
 
   expect(parseEnv(readFileSync(envOut, 'utf8'))).toEqual(emulator.env());
@@ -107,4 +107,15 @@ test('settings go through a link, which is left in place', async () => {
 
   expect(lstatSync(envOut).isSymbolicLink()).toBe(true);
   expect(readFileSync(target, 'utf8')).toContain('KAFKA_BOOTSTRAP_SERVERS=');
+});
+
+test.for([
+  'KAFKA_USERNAME=acme/jo/pool\nKAFKA_PASSWORD=token\n',
+  'KAFKA_USERNAME=tenancy/user/pool\nTFL_APP_KEY=key\n',
+  '# Notes\n',
+])('envOut refuses to replace a file that holds %j', async (text) => {
+  const envOut = join(temporaryFolder(), '.env');
+  writeFileSync(envOut, text);
+  await expect(emulatorForTest({ envOut })).rejects.toThrow('settings that no emulator wrote');
+  expect(readFileSync(envOut, 'utf8')).toBe(text);
 });
