@@ -1,6 +1,7 @@
 import { readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createLogger, parseSettings } from '@headway/common';
+import { createLogger, parseMessage, parseSettings } from '@headway/common';
+import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { queryArchive } from '../../testing/archive.ts';
 import { temporaryFolder } from '../../testing/folder.ts';
@@ -102,6 +103,44 @@ describe('a row', () => {
     ['changed by parsing', Buffer.from('{"predictionKey":"a","serial":12345678901234567890}')],
   ])('keeps the bytes of a value that is %s', async (_, value) => {
     expect((await rowOf(value)).value).toBe(hex(value));
+  });
+
+  test('says what JSON.parse says of a value with a few bytes changed, or else keeps its bytes', async () => {
+    const usual =
+      '{"id":"1","operationType":2,"towards":"é","timeToStation":-10,"timing":{"a":"b"},"predictionKey":"k"}';
+    const edit = fc.tuple(
+      fc.nat(usual.length),
+      fc.nat(2),
+      fc.constantFrom('', ...'{}",:\\ 0.-e\n\u0000', '"id":"2",'),
+    );
+    const values = fc
+      .sample(fc.array(edit, { maxLength: 2 }), { seed: 1, numRuns: 5000 })
+      .map((edits) =>
+        Buffer.from(
+          edits.reduce((text, [at, cut, added]) => text.slice(0, at) + added + text.slice(at + cut), usual),
+        ),
+      );
+    const dir = temporaryFolder();
+    const folder = await ArchiveFolder.open(dir);
+    for (const [offset, value] of values.entries())
+      folder.add({ partition: 0, offset, timestamp: 0, key: null, value });
+    await folder.finishRound({ topic: TOPIC, ends: [], gaps: [] });
+    await folder.close();
+    const rows = await queryArchive(
+      dir,
+      'SELECT id, operationType, towards, timeToStation, timing, predictionKey, otherFields, hex(value) AS value FROM archive ORDER BY "offset"',
+    );
+
+    for (const [offset, { value, otherFields, timing, ...cells }] of rows.entries()) {
+      const filled = Object.entries({ ...cells, timing: JSON.parse(timing) }).filter(
+        ([, cell]) => cell !== null,
+      );
+      const record = { ...Object.fromEntries(filled), ...JSON.parse(otherFields) };
+      expect(record).toEqual(JSON.parse(JSON.stringify(parseMessage(values[offset]) ?? {})));
+      if (value !== null || !('predictionKey' in record)) expect(value).toBe(hex(values[offset]));
+    }
+    expect(rows.filter(({ value }) => value === null).length).toBeGreaterThan(1000);
+    expect(rows).toHaveLength(values.length);
   });
 
   test.each([-1, 2 ** 60])('is dated 1970 if its time is %d', async (timestamp) => {

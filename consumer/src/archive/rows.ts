@@ -1,10 +1,11 @@
 import { isUtf8 } from 'node:buffer';
-import { isRemoval, type Message, parseMessage, REMOVAL } from '@headway/common';
+import { isRemoval, parseMessage, REMOVAL } from '@headway/common';
 import type { ParquetWriter } from 'hyparquet-writer';
 import { jsonHeaders } from '../consume/json-line.ts';
 import type { StreamMessage } from '../stream-message.ts';
-import { Column } from './column.ts';
-import { COLUMNS, FIELDS } from './schema.ts';
+import { Column, DictionaryColumn } from './column.ts';
+import { CONTENT, FIELDS, forColumns, PLACE } from './schema.ts';
+import { copyUsualFields, type Field } from './usual-fields.ts';
 
 /** The start of the year 10000, which no reader's times reach. */
 const END_OF_TIME_MS = 253_402_300_800_000;
@@ -17,51 +18,67 @@ export function messageTimeMs({ timestamp }: StreamMessage): number {
 /** Messages on their way into one row group, held column by column. */
 export class Rows {
   private count = 0;
-  private readonly columns = Object.fromEntries(
-    Object.entries(COLUMNS).map(([name, type]) => [name, new Column(name, type)]),
-  ) as Record<keyof typeof COLUMNS, Column>;
-  private readonly fields = new Map(Object.entries(this.columns).filter(([name]) => name in FIELDS));
+  private readonly place = forColumns(PLACE, (element) => new Column(element));
+  private readonly content = forColumns(
+    CONTENT,
+    (element, type) => new DictionaryColumn(element, type.convert),
+  );
+  private readonly fields: Field[] = Object.entries(FIELDS).map(([name, { json }]) => ({
+    name,
+    json,
+    label: Buffer.from(`"${name}":`),
+    column: this.content[name as keyof typeof FIELDS],
+  }));
 
   add(message: StreamMessage): void {
-    const { columns } = this;
+    const { place, content } = this;
     const { key, headers, value } = message;
     const row = this.count++;
-    columns.partition.set(row, message.partition);
-    columns.offset.set(row, message.offset);
-    columns.messageTime.set(row, messageTimeMs(message));
-    columns.key.set(row, key);
-    if (headers?.length) columns.headers.set(row, JSON.stringify(jsonHeaders(headers)));
-
-    const text = value && isUtf8(value) ? value.toString() : undefined;
-    const record = parseMessage(text);
-    if (!record || !this.addFields(row, record, text)) columns.value.set(row, value);
+    place.partition.cells[row] = message.partition;
+    place.offset.cells[row] = message.offset;
+    place.messageTime.cells[row] = messageTimeMs(message);
+    if (key) content.key.set(row, key);
+    if (headers?.length) content.headers.set(row, Buffer.from(JSON.stringify(jsonHeaders(headers))));
+    if (value && !this.addValue(row, value)) content.value.set(row, value);
   }
 
   writeRowGroup(file: ParquetWriter): void {
-    const rowCount = this.count;
-    if (rowCount === 0) return;
-    const columns = Object.values(this.columns).map((column) => column.write(file, rowCount));
+    if (this.count === 0) return;
+    const columns = Object.values({ ...this.place, ...this.content }).map((column) =>
+      column.write(file, this.count),
+    );
     const sizeBytes = columns.reduce(
       (sum, chunk) => sum + (chunk.meta_data?.total_uncompressed_size ?? 0n),
       0n,
     );
-    file.row_groups.push({ columns, num_rows: BigInt(rowCount), total_byte_size: sizeBytes });
-    file.num_rows += BigInt(rowCount);
+    file.row_groups.push({ columns, num_rows: BigInt(this.count), total_byte_size: sizeBytes });
+    file.num_rows += BigInt(this.count);
   }
 
-  /** False if the columns may not hold all that the text says. */
-  private addFields(row: number, record: Message, text: string | undefined): boolean {
-    const others: [string, unknown][] = [];
-    for (const name in record) {
-      const field = record[name];
-      const fits = this.fields.get(name)?.set(row, name === 'timing' ? JSON.stringify(field) : field);
-      if (!fits) others.push([name, field]);
-    }
-    if (others.length === 0) return true;
+  /** False if the columns may not hold all that the value says. */
+  private addValue(row: number, value: Buffer): boolean {
+    const { fields, content } = this;
+    if (!isUtf8(value)) return false;
+    if (copyUsualFields(value, fields, row) && content.predictionKey.cells[row] !== undefined) return true;
+    for (const { column } of fields) column.cells[row] = undefined;
 
-    if (isRemoval(record)) this.columns.operationType.set(row, REMOVAL);
-    this.columns.otherFields.set(row, JSON.stringify(Object.fromEntries(others)));
-    // Parsing can change a field of which we know nothing: it rounds a long number, for one.
+    const text = value.toString();
+    const record = parseMessage(text);
+    if (!record) return false;
+    const others = Object.entries(record).filter(([name, field]) => !this.addField(row, name, field));
+    if (isRemoval(record)) content.operationType.set(row, Buffer.from(String(REMOVAL)));
+    if (others.length > 0)
+      content.otherFields.set(row, Buffer.from(JSON.stringify(Object.fromEntries(others))));
+    // Parsing can lose something: it rounds a long number, and drops the first of two fields with one name.
     return JSON.stringify(record) === text;
+  }
+
+  /** False if the field has no column, or does not fit it. */
+  private addField(row: number, name: string, field: unknown): boolean {
+    const { json, column } = this.fields.find((each) => each.name === name) ?? {};
+    if (!column || typeof field !== json) return false;
+    const text = typeof field === 'string' ? field : JSON.stringify(field);
+    // JSON can hold half of a character, but UTF-8 cannot.
+    return !/\p{Surrogate}/u.test(text) && column.set(row, Buffer.from(text));
   }
 }

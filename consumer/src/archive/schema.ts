@@ -1,56 +1,65 @@
 import { instantMs } from '@headway/common';
 import type { SchemaElement } from 'hyparquet-writer';
-import { type ColumnType, schemaElement } from './column.ts';
 
-const TEXT: ColumnType = {
-  element: { type: 'BYTE_ARRAY', converted_type: 'UTF8' },
-  encoding: 'RLE_DICTIONARY',
-  // JSON can hold half of a character, but UTF-8 cannot.
-  convert: (field) => (typeof field === 'string' && !/\p{Surrogate}/u.test(field) ? field : undefined),
-};
+export interface ColumnType {
+  /** What a field must be in JSON for this column to hold it. */
+  json?: 'string' | 'number' | 'object';
+  element: Omit<SchemaElement, 'name'>;
+  convert?(text: string): unknown;
+}
 
-/** It repeats too seldom to be worth looking up. */
-const VARIED_TEXT: ColumnType = { ...TEXT, encoding: 'PLAIN' };
+const BYTES: ColumnType = { element: { type: 'BYTE_ARRAY' } };
 
-const BYTES: ColumnType = {
-  element: { type: 'BYTE_ARRAY' },
-  encoding: 'PLAIN',
-  convert: (bytes) => bytes ?? undefined,
+const TEXT: ColumnType = { json: 'string', element: { type: 'BYTE_ARRAY', converted_type: 'UTF8' } };
+
+/** As JSON in plain text, which every reader of Parquet can take. */
+const OBJECT: ColumnType = {
+  json: 'object',
+  element: TEXT.element,
+  convert(text) {
+    try {
+      JSON.parse(text);
+      return Buffer.from(text);
+    } catch {
+      return undefined;
+    }
+  },
 };
 
 const INTEGER: ColumnType = {
+  json: 'number',
   element: { type: 'INT32' },
-  encoding: 'RLE_DICTIONARY',
-  convert: (field) => (typeof field === 'number' && field === (field | 0) ? field : undefined),
+  convert: (text) => (/^(0|-?[1-9]\d{0,8})$/.test(text) ? Number(text) : undefined),
 };
 
-const OFFSET: ColumnType = {
-  element: { type: 'INT64' },
-  encoding: 'DELTA_BINARY_PACKED',
-  convert: (offset) => offset,
-};
+const timeIn = (unit: 'MILLIS' | 'MICROS'): ColumnType['element'] => ({
+  type: 'INT64',
+  logical_type: { type: 'TIMESTAMP', isAdjustedToUTC: true, unit },
+});
 
 /** Spark reads nothing finer than microseconds. */
 const TIME: ColumnType = {
-  element: { type: 'INT64', logical_type: { type: 'TIMESTAMP', isAdjustedToUTC: true, unit: 'MICROS' } },
-  encoding: 'RLE_DICTIONARY',
-  convert(field) {
-    const epochMs = instantMs(field);
+  json: 'string',
+  element: timeIn('MICROS'),
+  convert(text) {
+    const epochMs = instantMs(text);
     if (epochMs === undefined) return undefined;
-    const finerDigits = /\.\d{3}(\d{1,3})/.exec(String(field))?.[1] ?? '';
+    const finerDigits = /\.\d{3}(\d{1,3})/.exec(text)?.[1] ?? '';
     return BigInt(epochMs) * 1000n + BigInt(finerDigits.padEnd(3, '0'));
   },
 };
 
-const EPOCH_MS: ColumnType = {
-  ...TIME,
-  convert: (epochMs) => BigInt(epochMs as number) * 1000n,
-};
+/** Where and when the message was written. */
+export const PLACE = {
+  partition: INTEGER,
+  offset: { element: { type: 'INT64' } },
+  messageTime: { element: timeIn('MILLIS') },
+} satisfies Record<string, ColumnType>;
 
-/** The fields of a message's value that have a column, under the same name. */
+/** The fields of a message's value that have a column, in the order that TfL and the producer write them. */
 export const FIELDS = {
   $type: TEXT,
-  id: VARIED_TEXT,
+  id: TEXT,
   operationType: INTEGER,
   vehicleId: TEXT,
   naptanId: TEXT,
@@ -71,24 +80,25 @@ export const FIELDS = {
   expectedArrival: TIME,
   timeToLive: TIME,
   modeName: TEXT,
-  /** As JSON, in plain text, which every reader of Parquet can take. */
-  timing: TEXT,
-  predictionKey: VARIED_TEXT,
+  timing: OBJECT,
+  predictionKey: TEXT,
   removedAt: TIME,
 };
 
-export const COLUMNS = {
-  partition: INTEGER,
-  offset: OFFSET,
-  messageTime: EPOCH_MS,
-  key: BYTES,
-  headers: TEXT,
-  ...FIELDS,
-  otherFields: TEXT,
-  value: BYTES,
-};
+export const CONTENT = { key: BYTES, headers: TEXT, ...FIELDS, otherFields: TEXT, value: BYTES };
 
-export const SCHEMA: SchemaElement[] = [
-  { name: 'root', num_children: Object.keys(COLUMNS).length },
-  ...Object.entries(COLUMNS).map(([name, type]) => schemaElement(name, type)),
-];
+/** Makes something for each of these columns. */
+export function forColumns<Name extends string, Made>(
+  types: Record<Name, ColumnType>,
+  make: (element: SchemaElement, type: ColumnType) => Made,
+): Record<Name, Made> {
+  const entries = Object.entries<ColumnType>(types).map(([name, type]) => [
+    name,
+    make({ name, repetition_type: 'OPTIONAL', ...type.element }, type),
+  ]);
+  return Object.fromEntries(entries);
+}
+
+const ELEMENTS = Object.values(forColumns({ ...PLACE, ...CONTENT }, (element) => element));
+
+export const SCHEMA: SchemaElement[] = [{ name: 'root', num_children: ELEMENTS.length }, ...ELEMENTS];
