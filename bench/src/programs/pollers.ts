@@ -1,9 +1,8 @@
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { type SimulatorOptions, startSimulator } from '@headway/simulator';
 import { PYTHON } from '../peers.ts';
 import { requireCount } from '../rounds.ts';
 import type { Scope } from '../scope.ts';
+import { type Cost, costOf } from './cost.ts';
 import { HEADWAY, Program, type ProgramOptions, ROOT } from './process.ts';
 
 export const POLLERS = {
@@ -32,13 +31,6 @@ export async function runPoller(
   requireCount('requests for a board', simulator.requestCount, polls);
 }
 
-/** The whole process's cost, start-up and all threads included. */
-export async function costOfPoller(
-  scope: Scope,
-  run: PollerRun,
-): Promise<{ cpuSec: number; peakMB: number }> {
-  const report = join(await scope.folder(), 'time.txt');
-  await runPoller(scope, { ...run, command: ['time', '-o', report, '-f', '%U %S %M', ...run.command] });
-  const [userSec = 0, systemSec = 0, peakKiB = 0] = (await readFile(report, 'utf8')).split(' ').map(Number);
-  return { cpuSec: userSec + systemSec, peakMB: (peakKiB * 1024) / 1e6 };
+export function costOfPoller(scope: Scope, run: PollerRun): Promise<Cost> {
+  return costOf(scope, run.command, (command) => runPoller(scope, { ...run, command }));
 }
