@@ -81,7 +81,11 @@ export class KafkaGroupReader implements GroupReader {
   }
 
   async committed(): Promise<Position[]> {
-    return (await this.commits.stored()).map(({ partition, offset }) => ({ partition, offset: offset - 1 }));
+    const next = new Map((await this.commits.stored()).map(({ partition, offset }) => [partition, offset]));
+    return this.consumer.topic.partitions.map((partition) => ({
+      partition,
+      offset: (next.get(partition) ?? 0) - 1,
+    }));
   }
 
   async standing(): Promise<Standing> {
