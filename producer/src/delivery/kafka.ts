@@ -17,7 +17,7 @@ import {
 import type { OutgoingMessage, Publisher, Receipt, StreamFacts } from './publisher.ts';
 
 /** We can publish without the answers, so a broker that withholds them is not asked for long. */
-const ASKING_MS = 2000;
+const ASKING_MS = 4000;
 
 function producerConfig(settings: Settings): ProducerGlobalConfig & ProducerTopicConfig {
   const timeoutMs = Math.round(settings.KAFKA_TIMEOUT_SEC * 1000);
