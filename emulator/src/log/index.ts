@@ -15,3 +15,4 @@ export type { Reserve } from './reserve.ts';
 export type { AppendOptions } from './segments/append.ts';
 export type { StoredBatch } from './segments/segment.ts';
 export { countLeading } from './segments/sparse-index.ts';
+export { Table } from './table.ts';

@@ -8,6 +8,7 @@ import { GroupCommit } from './group-commit.ts';
 import { Log } from './log.ts';
 import { inPieces } from './pieces.ts';
 import type { Reserve } from './reserve.ts';
+import { Table } from './table.ts';
 
 /** Sets a key, or deletes it if the value is `undefined`. */
 export type Change<Tables> = {
@@ -28,14 +29,14 @@ type Row = [table: string, key: string, value?: unknown];
 const SNAPSHOT_KEY = Buffer.from('snapshot');
 const MIN_BYTES_BETWEEN_SNAPSHOTS = 1024 * 1024;
 const REPLAY_BYTES = 1024 * 1024;
-const NO_ROWS: ReadonlyMap<string, never> = new Map<string, never>();
+const NO_ROWS = new Table<never>();
 
 /** Durable maps of JSON values: a log of changes, cut back by a snapshot whenever it has doubled. */
 export class Ledger<Tables> {
   readonly #place: Place;
   readonly #log: Log;
   readonly #lending: Lending<Tables> | undefined;
-  readonly #tables = new Map<string, Map<string, unknown>>();
+  readonly #tables = new Map<string, Table<unknown>>();
   readonly #writes = new GroupCommit<string, void>((writes) => this.#commit(writes));
   /** What a snapshot would have taken when that was last measured or estimated. */
   #snapshotBytes = 0;
@@ -64,7 +65,7 @@ export class Ledger<Tables> {
 
   /** In order of insertion. Ask again after a write: a table exists only while it has rows. */
   table<Name extends keyof Tables>(name: Name): ReadonlyMap<string, Tables[Name]> {
-    return (this.#tables.get(String(name)) as Map<string, Tables[Name]> | undefined) ?? NO_ROWS;
+    return (this.#tables.get(String(name)) as Table<Tables[Name]> | undefined) ?? NO_ROWS;
   }
 
   /** Makes all of the changes or none, in call order. They show in the tables once they are synced. */
@@ -185,7 +186,7 @@ export class Ledger<Tables> {
       if (value === undefined) {
         if (table?.delete(key) && table.size === 0) this.#tables.delete(name);
       } else if (table) table.set(key, value);
-      else this.#tables.set(name, new Map([[key, value]]));
+      else this.#tables.set(name, new Table().set(key, value));
     }
   }
 }

@@ -5,12 +5,13 @@ import { FakeDisk } from './support/fake-disk.ts';
 import { openLedger } from './support/logs.ts';
 
 const LARGE = 'x'.repeat(300_000);
+const LONG_KEY = 'k'.repeat(20_000);
 const sizeOf = (disk: FakeDisk) => [...disk.files().values()].reduce((sum, bytes) => sum + bytes.length, 0);
 
 test('a ledger behaves as maps do, in order too, through snapshots and restarts', async () => {
   const change = fc.record({
     table: fc.constantFrom('a', 'b/1'),
-    key: fc.constantFrom('', '1', '0', '__proto__', 'line\nbreak', '\ud800'),
+    key: fc.constantFrom('', '1', '0', '__proto__', 'line\nbreak', '\ud800', `${LONG_KEY}a`, `${LONG_KEY}b`),
     value: fc.constantFrom(undefined, undefined, null, 0, '', { nested: [1, 'é'] }, LARGE),
   });
   const step = fc.tuple(fc.array(fc.array(change, { maxLength: 4 }), { maxLength: 4 }), fc.nat(5));

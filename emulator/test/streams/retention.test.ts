@@ -31,9 +31,9 @@ test('a message goes the moment it is due, and a later one gets its full retenti
 test('retention frees the disk of a stream that nobody reads, and offsets carry on', async () => {
   const { service, stream, path } = await openTestService();
   await service.puts.put(stream, [keyed('k', 'x'.repeat(900_000))]);
-  expect(await folderBytes(path)).toBeGreaterThan(900_000);
+  expect(await folderBytes(join(path, 'logs'))).toBeGreaterThan(900_000);
   await service.advanceClock(24 * HOUR_MS);
-  expect(await folderBytes(path)).toBeLessThan(100_000);
+  expect(await folderBytes(join(path, 'logs'))).toBeLessThan(100_000);
   expect(await service.puts.put(stream, [keyed('k', 'next')])).toMatchObject([{ offset: 1 }]);
 });
 

@@ -1,4 +1,4 @@
-import { type Change, decodeBatch, inPieces, type LogRecord, payloadBytes } from '../../log/index.ts';
+import { type Change, decodeBatch, inPieces, type LogRecord, payloadBytes, Table } from '../../log/index.ts';
 import type { Stream } from '../catalog/resources.ts';
 import type { Clock } from '../clock.ts';
 import { notFound, StreamingError } from '../errors.ts';
@@ -171,7 +171,7 @@ export class Heads {
 
   async #index(stream: Stream, partition: Partition): Promise<void> {
     const position = { table: `indexed/${stream.uuid}`, key: String(partition.index) } as const;
-    const rows = new Map<string, HeadRow>();
+    let rows = new Table<HeadRow>();
     const fromOffset = this.ledger.table(position.table).get(position.key) ?? 0;
     let nextOffset = fromOffset;
     let keyBytes = 0;
@@ -193,7 +193,7 @@ export class Heads {
       nextOffset = lastOffset + 1;
       if (rows.size < UNWRITTEN.rows && keyBytes < UNWRITTEN.keyBytes) continue;
       await this.#store(stream, rows, { ...position, value: nextOffset });
-      rows.clear();
+      rows = new Table();
       keyBytes = 0;
     }
     if (nextOffset > fromOffset) await this.#store(stream, rows, { ...position, value: nextOffset });
