@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { temporaryFolder } from '../../../testing/folder.ts';
+import { kcatCommands } from '../../src/console/page/pools/snippets.ts';
 import { controlForTest } from '../control/support/control.ts';
 import {
   cellsOf,
@@ -126,5 +127,20 @@ test('after an outage each page carries on, and the charts have no figures for i
     await page.unrouteAll();
     await page.getByText(sign).waitFor();
     await page.getByRole('alert').waitFor({ state: 'detached' });
+  }
+});
+
+test('a username with a trailing slash, or in the wrong order, is diagnosed as that', async () => {
+  const { endpoint, stream, control } = await controlForTest();
+  const variables = (await control('GET', 'env?format=json')).body;
+  const page = await open(`${endpoint}/#/refusals`);
+  for (const [KAFKA_USERNAME, diagnosis] of [
+    [`${variables.KAFKA_USERNAME}/`, 'trailing slash'],
+    [`${stream.poolId}/user/tenancy`, 'wrong order'],
+  ]) {
+    const commands = kcatCommands({ ...variables, KAFKA_USERNAME, KAFKA_TOPIC: undefined });
+    const listing = promisify(exec)(`${commands} -m 2`, { cwd: await temporaryFolder() });
+    await expect(listing).rejects.toThrow('Authentication failed');
+    await page.getByRole('cell', { name: diagnosis }).waitFor();
   }
 });
