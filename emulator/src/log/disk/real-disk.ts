@@ -46,7 +46,15 @@ export const realDisk: Disk = {
 
   remove: (path) => attempt('remove', path, () => rm(path, { recursive: true, force: true })),
 
-  makeFolder: (path) => attempt('create', path, () => mkdir(path, { recursive: true, mode: 0o700 })),
+  makeFolder: (path) =>
+    attempt('create', path, () =>
+      mkdir(path, { recursive: true, mode: 0o700 }).catch(async (error) => {
+        // A recursive mkdir reports a full disk as ENOENT, and a plain one as what it is.
+        ignoring('ENOENT')(error);
+        await mkdir(path, { mode: 0o700 });
+        return path;
+      }),
+    ),
 
   syncFolder: (path) =>
     attempt('sync', path, async () => {
