@@ -71,6 +71,11 @@ describe.each([1280, 960, 400])('at %i px', (width) => {
       expect(await hasFocus(rows.nth(index))).toBe(true);
     }
 
+    await page.getByLabel('Contains').focus();
+    await page.evaluate(() => scrollTo(0, 0));
+    await tabTo(rows.nth(1));
+    expect(await isInView(rows.nth(1))).toBe(true);
+
     await tabTo(panel.getByRole('button', { name: 'Hex' }));
     await page.keyboard.press('Escape');
     await panel.waitFor({ state: 'detached' });

@@ -9,6 +9,8 @@ import { shortKeys, withoutSharedOpening } from './excerpts.ts';
 import type { Viewer } from './viewer.ts';
 
 const buttonOf = (row?: MessageRow) => row && document.getElementById(idOf(row));
+/** The style sheet's margin keeps the row clear of the panel. */
+const reveal = (row?: MessageRow) => buttonOf(row)?.closest('tr')?.scrollIntoView({ block: 'nearest' });
 
 /** Closes the open message, and leaves the focus on its row. */
 export function closeMessage(viewer: Viewer): void {
@@ -23,8 +25,7 @@ export function MessageList({ rows, viewer }: { rows: MessageRow[]; viewer: View
   lastSelected.current = selected ?? lastSelected.current;
   const isOpen = (row: MessageRow) => selected !== undefined && idOf(row) === idOf(selected);
   const tabStop = rows.find((row) => row === lastSelected.current) ?? rows[0];
-  // The style sheet's margin keeps the row clear of the panel.
-  useEffect(() => void buttonOf(selected)?.closest('tr')?.scrollIntoView({ block: 'nearest' }), [selected]);
+  useEffect(() => void reveal(selected), [selected]);
 
   const onKeyDown = (event: TargetedKeyboardEvent<HTMLButtonElement>, index: number) => {
     const target = { ArrowUp: index - 1, ArrowDown: index + 1, Home: 0, End: rows.length - 1 }[event.key];
@@ -37,6 +38,7 @@ export function MessageList({ rows, viewer }: { rows: MessageRow[]; viewer: View
   const onFocus = (event: TargetedFocusEvent<HTMLButtonElement>, row: MessageRow) => {
     const isByKeyboard = event.relatedTarget && event.currentTarget.matches(':focus-visible');
     viewer.pauseAt(isByKeyboard ? row : viewer.selected);
+    if (isByKeyboard) reveal(row);
   };
   const offsetButton = (row: MessageRow, index: number) => (
     <button
