@@ -72,7 +72,7 @@ function Switch({ kind, overview }: { kind: Fault['kind']; overview: Overview })
           </p>
         ))}
         {!first && spent && (
-          <p class="spent">
+          <p>
             {scopeOf(spent, overview)}. Ended, having fired {counted(spent.timesFired, 'time')}.{' '}
             {spent.timesFired > 0 && <a href="#/refusals">See where</a>}
           </p>
