@@ -6,6 +6,9 @@ import type { Scope } from '../scope.ts';
 import { TOPIC } from './emulator.ts';
 import { Program } from './process.ts';
 
+/** By default kcat gives up after 5, and it may be connecting behind a thousand other clients. */
+const METADATA_WAIT_SEC = 60;
+
 export interface MessageFile {
   path: string;
   count: number;
@@ -43,5 +46,5 @@ export async function requireStored(scope: Scope, brokers: string, count: number
 }
 
 function kcat(scope: Scope, brokers: string, args: string[], onLine?: (line: string) => void): Program {
-  return new Program(scope, ['kcat', '-b', brokers, ...args], { onLine });
+  return new Program(scope, ['kcat', '-b', brokers, '-m', `${METADATA_WAIT_SEC}`, ...args], { onLine });
 }

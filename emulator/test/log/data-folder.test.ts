@@ -31,6 +31,17 @@ test('logs, ledgers and kept files are there again after a restart, and are priv
   }
 });
 
+test('an append of many megabytes reaches the real disk whole and in order', async () => {
+  const { folder, log } = await openLog(realDisk, temporaryFolder());
+  const values = [900_000, 900_000, 3_000_000, 10, 900_000].map((length, index) => `${index}`.repeat(length));
+  await log.append(
+    values.map((value) => batchOf([value])),
+    NOW,
+  );
+  expect((await valuesOf(log)).join() === values.join()).toBe(true);
+  await folder.close();
+});
+
 test('a folder in use is refused until it is closed', async () => {
   const path = temporaryFolder();
   const { folder, log } = await openLog(realDisk, path);

@@ -4,6 +4,7 @@ import { promisify } from 'node:util';
 import pLimit from 'p-limit';
 import { messageOf, StorageError } from '../errors.ts';
 import { onFirstUse } from '../on-first-use.ts';
+import { inPieces } from '../pieces.ts';
 import type { Disk } from './disk.ts';
 
 const locks = onFirstUse<{ tryLock(descriptor: number): boolean }>('fs-native-extensions');
@@ -13,6 +14,8 @@ const fdatasync = promisify(fs.fdatasync);
 const fsync = promisify(fs.fsync);
 /** Copying this much to or from the page cache is quicker than handing the job to another thread. */
 const SMALL_BYTES = 64 * 1024;
+/** Linux gives a larger write huge pages, which can cost a virtual machine several times as much for each byte. */
+const MAX_CALL_BYTES = 2 * 1024 * 1024 - 1;
 /** A file is open only during a call, so this is all the descriptors that any number of logs take. */
 const inTurn = pLimit(16);
 
@@ -28,7 +31,7 @@ export const realDisk: Disk = {
     }),
 
   write: (path, position, buffers) =>
-    attempt('write', path, () => withFile(path, 'r+', (file) => writeAll(file, position, buffers))),
+    attempt('write', path, () => withFile(path, 'r+', (file) => writeInCalls(file, position, buffers))),
 
   resize: (path, sizeBytes) =>
     attempt('write', path, () =>
@@ -125,6 +128,14 @@ async function readAll(file: number, position: number, length: number): Promise<
   for (let count = -1; count !== 0 && filled < length; filled += count)
     count = (await read(file, bytes, filled, length - filled, position + filled)).bytesRead;
   return bytes.subarray(0, filled);
+}
+
+async function writeInCalls(file: number, start: number, buffers: Buffer[]): Promise<void> {
+  let position = start;
+  for (const piece of inPieces(buffers, ({ length }) => length, MAX_CALL_BYTES)) {
+    await writeAll(file, position, piece);
+    for (const { length } of piece) position += length;
+  }
 }
 
 /** A disk that fills up takes part of a write in silence, and reports the error only on the rest. */
