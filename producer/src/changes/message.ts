@@ -18,18 +18,19 @@ export function removal({ key, row }: Held, clockMs: number): Change {
   return { kind: 'removal', key, row, clockMs };
 }
 
-/** TfL's text is never parsed and written again, which could change it: a long number would be rounded. */
-export function messageValue(change: Change): string {
-  if (change.kind === 'upsert') return upsertValue(change.key, change.row);
+/**
+ * The message's value, in two parts that are cheaper to write than to join. TfL's text is never parsed and
+ * written again, which could change it: a long number would be rounded.
+ */
+export function valueParts(change: Change): [fromTfl: string, ours: string] {
+  const key = `"predictionKey":${JSON.stringify(change.key)}`;
+  if (change.kind === 'upsert') return [change.row.text.slice(0, -1), `,${key}}`];
   // It keeps its old `timestamp`, so it displaces nothing for a reader that keeps the newest.
-  return (
-    `{${repeatedFields(change.row.text)}"operationType":${REMOVAL},"predictionKey":${JSON.stringify(change.key)},` +
-    `"removedAt":"${new Date(change.clockMs).toISOString()}"}`
-  );
-}
-
-export function upsertValue(key: string, { text }: Row): string {
-  return `${text.slice(0, -1)},"predictionKey":${JSON.stringify(key)}}`;
+  const removedAt = new Date(change.clockMs).toISOString();
+  return [
+    `{${repeatedFields(change.row.text)}`,
+    `"operationType":${REMOVAL},${key},"removedAt":"${removedAt}"}`,
+  ];
 }
 
 /** The fields that a removal repeats, each with a comma after it. */

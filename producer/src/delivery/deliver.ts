@@ -2,7 +2,7 @@ import type { Logger } from '@headway/common';
 import { KafkaError } from '@headway/common/kafka';
 import type { Step } from '../changes/cache.ts';
 import type { FreshBoard } from '../changes/freshness.ts';
-import { type Change, messageValue } from '../changes/message.ts';
+import { type Change, valueParts } from '../changes/message.ts';
 import { positionOf, surpriseIn } from './position.ts';
 import type { OutgoingMessage, Publisher, Receipt } from './publisher.ts';
 import type { State } from './state.ts';
@@ -21,6 +21,8 @@ export interface Tally {
 export class Delivery {
   /** By feed, how many of its last messages have not been acknowledged. */
   readonly #unconfirmed = new Map<string, number>();
+  /** With room for the message that crosses the limit, which is at most twice the largest row. */
+  readonly #batchBytes = Buffer.allocUnsafe(2 * BATCH_BYTES);
 
   constructor(
     private readonly publisher: Publisher,
@@ -62,7 +64,7 @@ export class Delivery {
     const { state } = this;
     let sent = 0;
     this.#unconfirmed.set(feed, changes.length);
-    for (const batch of batchesOf(changes)) {
+    for (const batch of batchesOf(changes, this.#batchBytes)) {
       this.deadline.throwIfAborted();
       // Journalled first: after a crash or a timeout, any of these may have landed.
       const unconfirmed = state.position.unconfirmed + batch.length;
@@ -115,18 +117,18 @@ function intentOf(batch: Sent[], feed: string, board: FreshBoard | undefined): S
   ];
 }
 
-/** Values are made a batch at a time, so that a large board is not in memory twice. */
-function* batchesOf(changes: Change[]): Generator<Sent[]> {
+/** Each batch's values are written over the last one's, so that a large board is not in memory twice. */
+function* batchesOf(changes: Change[], batchBytes: Buffer): Generator<Sent[]> {
   let batch: Sent[] = [];
-  let sizeBytes = 0;
+  let end = 0;
   for (const change of changes) {
-    const value = Buffer.from(messageValue(change));
-    batch.push({ key: change.row.id, value, change });
-    sizeBytes += value.length;
-    if (sizeBytes < BATCH_BYTES) continue;
+    const start = end;
+    for (const part of valueParts(change)) end += batchBytes.write(part, end);
+    batch.push({ key: change.row.id, value: batchBytes.subarray(start, end), change });
+    if (end < BATCH_BYTES) continue;
     yield batch;
     batch = [];
-    sizeBytes = 0;
+    end = 0;
   }
   if (batch.length > 0) yield batch;
 }

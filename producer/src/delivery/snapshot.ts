@@ -1,7 +1,7 @@
 import type { Settings } from '@headway/common';
 import type { Cache, Held, Step } from '../changes/cache.ts';
 import type { FreshBoard } from '../changes/freshness.ts';
-import { upsertValue } from '../changes/message.ts';
+import { valueParts } from '../changes/message.ts';
 import type { Position } from './position.ts';
 
 // The file is a header, a snapshot (the fewest steps that rebuild the cache), a seal, then each later step.
@@ -22,7 +22,9 @@ export function streamOf(settings: Settings) {
 export function entriesOf(steps: Step[], position?: Position): Buffer[] {
   return steps.flatMap((step) => {
     if (step.step !== 'sending') return entry({ ...step, position });
-    const rows = step.upserts.map(([key, row, value]) => value ?? Buffer.from(upsertValue(key, row)));
+    const rows = step.upserts.map(
+      ([key, row, value]) => value ?? Buffer.from(valueParts({ kind: 'upsert', key, row }).join('')),
+    );
     return [entry({ ...step, upserts: [], position }), ...rows];
   });
 }
