@@ -35,7 +35,7 @@ const step = fc.record({
 });
 const storm = fc.array(step, { minLength: 8, maxLength: 8 });
 
-const flappingRows = (states, lines = []) =>
+const flappingRows = (states, lines = ['1']) =>
   states.flatMap((towards, index) =>
     towards === 'absent' ? [] : { id: `flapping-${index}`, lineId: lines[index % lines.length], towards },
   );

@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { readBoard } from '../src/changes/board.ts';
 import { Cache } from '../src/changes/cache.ts';
+import { fingerprintOf } from '../src/changes/row.ts';
 import { feedsOf } from '../src/tfl/feeds.ts';
 import { at, bus, dated, START_MS, withoutClock } from './support/records.ts';
 import { answerOf, Rig } from './support/rig.ts';
@@ -190,9 +191,7 @@ test('a known row with damage anywhere is judged as if it were not known', async
     read(body, cache).then(
       ({ unchanged, parsed, ...figures }) => ({
         ...figures,
-        rows: [...unchanged.records.map(({ row }) => row), ...parsed.values()]
-          .map((row) => row.fingerprint)
-          .sort(),
+        rows: [...unchanged.records.map(({ row }) => row), ...parsed.values()].map(fingerprintOf).sort(),
       }),
       ({ message }) => message,
     );

@@ -166,10 +166,10 @@ test('snapshots keep the file from growing without end', async () => {
   const rig = await rigWith([a]);
   const board = (version) =>
     Array.from({ length: 50 }, (_, index) => bus(`${index}`, { version, towards: 'x'.repeat(90_000) }));
-  for (let version = 1; version <= 9; version++) await rig.poll(30 * version, board(version));
+  for (let version = 1; version <= 16; version++) await rig.poll(30 * version, board(version));
   expect(statSync(rig.file).size).toBeLessThan(20e6);
   await rig.restart({ crash: true });
-  expect(await rig.poll(300, board(9))).toEqual([]);
+  expect(await rig.poll(600, board(16))).toEqual([]);
 });
 
 test('a second producer on the same folder is refused', async () => {

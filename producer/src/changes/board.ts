@@ -6,7 +6,7 @@ import { cutRows } from '../tfl/rows.ts';
 import type { Cache, Held } from './cache.ts';
 import { timestampIfSame } from './clock-fields.ts';
 import { renumbered } from './identity.ts';
-import { parseRow, type Row, timestampMs } from './row.ts';
+import { fingerprintOf, parseRow, type Row, timestampMs } from './row.ts';
 
 /** A board as it stands against the cache. Reading it changes nothing that the cache knows. */
 export interface Board {
@@ -131,6 +131,6 @@ function byPredictionKey(rows: Row[]): Map<string, Row> {
 function inOrderOfArrival(calls: Row[]): Row[] {
   return calls
     .map((row) => ({ row, atMs: instantMs(JSON.parse(row.text).expectedArrival) ?? Number.MAX_SAFE_INTEGER }))
-    .sort((a, b) => a.atMs - b.atMs || (a.row.fingerprint < b.row.fingerprint ? -1 : 1))
+    .sort((a, b) => a.atMs - b.atMs || (fingerprintOf(a.row) < fingerprintOf(b.row) ? -1 : 1))
     .map(({ row }) => row);
 }

@@ -3,6 +3,7 @@ import type { Board } from './board.ts';
 import type { Cache, Held, Step } from './cache.ts';
 import { type FreshBoard, PATIENCE_MS } from './freshness.ts';
 import { type Change, removal } from './message.ts';
+import { predictsTheSame } from './row.ts';
 import { isWithinTolerance } from './tolerance.ts';
 
 /** Works out the messages that turn what the stream holds into a fresh board. */
@@ -54,7 +55,7 @@ export function noteTimestamps(board: Board, cache: Cache): void {
   for (let index = 0; index < records.length; index++) note(records[index], timestampsMs[index]);
   for (const [key, row] of board.parsed) {
     const held = cache.get(key);
-    if (held?.row.fingerprint === row.fingerprint) note(held, row.timestampMs);
+    if (held && predictsTheSame(row, held.row)) note(held, row.timestampMs);
   }
 }
 
@@ -64,7 +65,7 @@ function changedRows(board: Board, clockMs: number, cache: Cache, settings: Sett
     const held = cache.get(key);
     const isKnown =
       held?.status === 'settled' &&
-      (row.fingerprint === held.row.fingerprint || isWithinTolerance(row, held.row, clockMs, settings));
+      (predictsTheSame(row, held.row) || isWithinTolerance(row, held.row, clockMs, settings));
     if (!isKnown) upserts.push({ kind: 'upsert', key, row });
   }
   return upserts;

@@ -16,7 +16,8 @@ export interface Row {
   id: string;
   lineId: string;
   firstKey: string;
-  fingerprint: string;
+  /** Read it through `fingerprintOf`. */
+  fingerprint: string | undefined;
   /** NaN if it has no valid one, so that it is neither newer nor older than any other. */
   timestampMs: number;
   expiresAtMs: number;
@@ -39,12 +40,22 @@ export function parseRow(json: string): Row | 'not JSON' | 'no prediction' {
     id: String(record.id ?? ''),
     lineId: String(record.lineId ?? ''),
     firstKey: firstKeyOf(record),
-    fingerprint: fingerprint(record),
+    fingerprint: undefined,
     timestampMs: timestampMs(record.timestamp),
     expiresAtMs: expiresAtMs(record),
     isRemoval: isRemoval(record),
     clockFields: findClockFields(text),
   };
+}
+
+/** Taken when first needed, because most changes show in the arrival time alone. */
+export function fingerprintOf(row: Row): string {
+  row.fingerprint ??= fingerprint(JSON.parse(row.text));
+  return row.fingerprint;
+}
+
+export function predictsTheSame(a: Row, b: Row): boolean {
+  return a.expiresAtMs === b.expiresAtMs && fingerprintOf(a) === fingerprintOf(b);
 }
 
 /** Nearly every row has the same timestamp as the one before, so it is read once. */

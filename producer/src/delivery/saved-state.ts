@@ -12,7 +12,7 @@ import { entriesOf, snapshot } from './snapshot.ts';
 import { State } from './state.ts';
 
 /** The file is rewritten once it has grown by this much, and by twice its snapshot. */
-const MIN_GROWTH_BYTES = 32 * 2 ** 20;
+const MIN_GROWTH_BYTES = 64 * 2 ** 20;
 
 /** The state, kept under `STATE_DIR` so that a restart publishes only what has changed. */
 export class SavedState extends State {
