@@ -32,6 +32,8 @@ export async function exitDuringHandshake(context, lateMs) {
   await Promise.race([gaveUp, run.ended]);
   expect(door.waitingCount()).toBeGreaterThan(0);
   if (lateMs > 0) await sleep(lateMs);
+  // A crash is rare even with bad timing, but an exit at this point is what would allow one.
+  expect(run.child.exitCode).toBeNull();
   door.open();
   return (await run.ended).status ?? run.child.signalCode;
 }
