@@ -118,9 +118,8 @@ services:
         - --input-type=module
         - -e
         - |
-          const { pools } = await (await fetch('http://emulator:4599/_emulator/overview')).json();
-          const groups = pools.flatMap((pool) => pool.streams).flatMap((stream) => stream.groups);
-          process.exit(groups.some((group) => group.name === 'compose' && group.members.length) ? 0 : 1);
+          const metrics = await (await fetch('http://emulator:4599/metrics')).text();
+          process.exit(/^headway_emulator_group_members{.*group="compose".*} [1-9]/m.test(metrics) ? 0 : 1);
 
   archive:
     <<: *headway
