@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { groupName } from '../flags.ts';
-import { stopSignal } from '../stop-signal.ts';
+import { kafkaContext } from '../kafka-command.ts';
 
 const EXAMPLES = `
 It finishes a file every five minutes, and when it stops. The next run goes on where the files end.
@@ -16,12 +16,9 @@ export function addArchive(program: Command): void {
     .option('--group <name>', 'the consumer group that shows its lag', groupName, 'headway-archive')
     .option('--until-idle', 'stop when there is nothing more to read')
     .addHelpText('after', EXAMPLES)
-    .action(async (dir: string, _flags, command: Command) => {
-      const { dotenv, group, untilIdle } = command.optsWithGlobals();
-      const signal = stopSignal();
-      const { createLogger, loadSettings } = await import('@headway/common');
+    .action(async (dir: string, { group, untilIdle }, command: Command) => {
+      const context = await kafkaContext(command);
       const { archive } = await import('@headway/consumer/archive');
-      const settings = loadSettings({ dotenv, needs: ['kafka'] });
-      await archive({ settings, logger: createLogger(settings.LOG_LEVEL), signal, dir, group, untilIdle });
+      await archive({ ...context, dir, group, untilIdle });
     });
 }
