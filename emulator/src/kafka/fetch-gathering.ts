@@ -135,12 +135,9 @@ export class Gathering {
     const { endOffset } = partition;
     const { maxBytes } = this.#grant;
     const replyRoomBytes = () => maxBytes - this.#sizeBytes;
-    const readAhead = await this.#readAhead.take(partition, share.nextOffset);
-    for (const batch of await partition.read(
-      share.nextOffset,
-      Math.min(share.roomBytes, replyRoomBytes()),
-      readAhead,
-    )) {
+    const roomBytes = Math.min(share.roomBytes, replyRoomBytes());
+    const readAhead = await this.#readAhead.take(partition, share.nextOffset, roomBytes);
+    for (const batch of await partition.read(share.nextOffset, roomBytes, readAhead)) {
       const sizeBytes = batch.bytes.length;
       this.#isFull ||= sizeBytes > replyRoomBytes();
       // A reply's first batch goes out whatever its size, or a reader could never get past a large one.

@@ -20,8 +20,8 @@ async function withLargeBatches() {
 test('a reader gets the offset that it asks for, whatever was read ahead for it', async () => {
   const { at } = await withLargeBatches();
   const letters = [];
-  for (const offset of [0, 1, 1, 0, 2, 3]) letters.push(await at(offset));
-  expect(letters.join('')).toBe('abbacd');
+  for (const offset of [0, 1, 2, 3, 0, 1, 1, 0, 2, 3]) letters.push(await at(offset));
+  expect(letters.join('')).toBe('abcdabbacd');
 });
 
 test('what was read ahead is not served once retention has dropped it', async () => {
