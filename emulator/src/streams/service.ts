@@ -43,6 +43,7 @@ export async function openService(options: ServiceOptions): Promise<Service> {
 
   const openStream = async (stream: Stream) => {
     await partitions.open(stream);
+    parts.groups.open(stream);
     // A full disk must not stop the start. A retry of such a put looks for itself.
     await parts.idempotentPuts.recover(stream).catch((error: Error) => parts.logger.warn(error.message));
   };

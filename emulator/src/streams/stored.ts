@@ -10,6 +10,8 @@ export interface CatalogTables {
   harnesses: Harness;
   /** By `uuid`: removed streams whose files may still be there. No other files are ever deleted. */
   discards: Stream;
+  /** By `POOL/NAME`: the `uuid` of a start-up stream whose OCID does not tell that it is one. */
+  fixtures: string;
   workRequests: WorkRequest;
   retryTokens: { requestDigest: string; resourceId: string; workRequestId: string; usedAtMs: number };
   /** One row, `offsetMs`: how far the clock has been moved. */

@@ -32,6 +32,7 @@ export class Groups {
   /** Groups come and go one at a time on each stream, which keeps the quota exact. */
   readonly #queue = new KeyedQueue();
   readonly #turns = new KeyedQueue();
+  readonly #streamUuidsByGroup = new Map<string, Set<string>>();
 
   constructor(
     private readonly ledger: GroupLedger,
@@ -44,7 +45,21 @@ export class Groups {
       consumers: Consumers;
       deliveries: Deliveries;
     },
-  ) {}
+  ) {
+    parts.events.on('stream-removed', (stream) => {
+      for (const group of this.namesOn(stream)) this.#unindex(stream, group);
+    });
+  }
+
+  /** Takes note of the groups that the stream has from an earlier run. */
+  open(stream: Stream): void {
+    for (const group of this.namesOn(stream)) this.#index(stream, group);
+  }
+
+  /** The streams, of any pool, that have a group of this name. */
+  streamUuidsOf(group: string): string[] {
+    return [...(this.#streamUuidsByGroup.get(group) ?? [])];
+  }
 
   namesOn(stream: Stream): string[] {
     return [...this.#rows(stream).keys()];
@@ -194,6 +209,8 @@ export class Groups {
     await this.ledger.write([
       groupChange(stream, group, { epoch, usedAtMs: this.parts.clock.now(), startOffsets }),
     ]);
+    // The stream may have been deleted meanwhile.
+    if (this.parts.partitions.isOpen(stream.uuid)) this.#index(stream, group);
   }
 
   async #remove(stream: Stream, group: string): Promise<void> {
@@ -201,8 +218,18 @@ export class Groups {
       commitChange(stream, group, index, undefined),
     );
     await this.ledger.write([groupChange(stream, group, undefined), ...commits]);
+    this.#unindex(stream, group);
     await this.parts.deliveries.abandon({ stream, group, reason: 'group-removed' });
     this.parts.events.emit('group-removed', stream, group);
+  }
+
+  #index({ uuid }: Stream, group: string): void {
+    this.#streamUuidsByGroup.set(group, (this.#streamUuidsByGroup.get(group) ?? new Set<string>()).add(uuid));
+  }
+
+  #unindex({ uuid }: Stream, group: string): void {
+    const uuids = this.#streamUuidsByGroup.get(group);
+    if (uuids?.delete(uuid) && uuids.size === 0) this.#streamUuidsByGroup.delete(group);
   }
 
   #checkNew(stream: Stream, group: string): void {
