@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { type Command, Option } from 'commander';
 import { GuestCommand } from '../emulator/command.ts';
+import { guestEnvironment } from '../emulator/guest-environment.ts';
 import { portNumber } from '../flags.ts';
 import { stopSignal } from '../stop-signal.ts';
 
@@ -72,7 +73,8 @@ async function serveCommand(command: Command, words: string[]): Promise<void> {
   for (const name of LASTING_DEFAULTS)
     if (command.getOptionValueSource(name) === 'default') delete flags[name];
   const { withEmulator } = await import('../emulator/run.ts');
-  await withEmulator(flags, async ({ certificates, loginSettings }) => {
-    process.exitCode = await guest.run(loginSettings((await certificates()).caPath));
+  await withEmulator(flags, async ({ certificates, loginSettings }, variables) => {
+    const settings = loginSettings((await certificates()).caPath);
+    process.exitCode = await guest.run(guestEnvironment(settings, variables));
   });
 }

@@ -16,10 +16,10 @@ export class GuestCommand {
   }
 
   /** Gives its exit status, as a shell would. */
-  async run(variables: Record<string, string>): Promise<number> {
+  async run(env: NodeJS.ProcessEnv): Promise<number> {
     if (this.#earlySignal) return statusOf(this.#earlySignal);
     const [file = '', ...args] = this.words;
-    this.#child = spawn(file, args, { stdio: 'inherit', env: { ...process.env, ...variables } });
+    this.#child = spawn(file, args, { stdio: 'inherit', env });
     const [status, signal] = await once(this.#child, 'exit').catch((error: NodeJS.ErrnoException) => {
       const [exitCode, reason] =
         error.code === 'ENOENT'

@@ -1,4 +1,4 @@
-import { createLogger, loadVariables, parseSettings } from '@headway/common';
+import { createLogger, loadVariables, parseSettings, type Variables } from '@headway/common';
 import { type Server, startServer } from '@headway/emulator/server';
 import { explainFailure } from './failure.ts';
 import { paceHeapGrowth } from './heap-growth.ts';
@@ -7,7 +7,7 @@ import { type EmulatorFlags, emulatorOptions } from './options.ts';
 /** Serves for as long as the work takes, then closes the data folder in good order. */
 export async function withEmulator(
   { dotenv, ...flags }: EmulatorFlags & { dotenv?: string },
-  work: (server: Server) => Promise<unknown>,
+  work: (server: Server, variables: Variables) => Promise<unknown>,
 ): Promise<void> {
   paceHeapGrowth();
   const variables = loadVariables(dotenv);
@@ -25,7 +25,7 @@ export async function withEmulator(
       { endpoint, bootstrapServers, port, kafkaPort },
       `The emulator is ready: REST and the console at ${endpoint}, Kafka at ${bootstrapServers} (profile ${options.profile}, ${login}, data in ${options.dataDir ?? 'a temporary folder'})`,
     );
-    await work(server);
+    await work(server, variables);
   } finally {
     await server.close();
   }

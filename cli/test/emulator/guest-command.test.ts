@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe } from 'vitest';
-import { eventually, test } from '../../../testing/headway.ts';
+import { COMMAND, eventually, test } from '../../../testing/headway.ts';
 
 const node = (program) => ['--', process.execPath, '--input-type=module', '-e', program];
 
@@ -30,6 +30,26 @@ describe.concurrent('emulator -- COMMAND', () => {
     expect(readdirSync(folder)).toEqual(['orders.txt']);
     await expect(fetch(seen.OCI_STREAMING_ENDPOINT)).rejects.toThrow();
   });
+
+  test('logs the command in, whatever password file a .env names', async ({ headway, folder, expect }) => {
+    writeFileSync(join(folder, 'token'), 'for-production');
+    writeFileSync(join(folder, '.env'), 'KAFKA_PASSWORD_FILE=token\nEMULATOR_AUTH_TOKEN=for-tests\n');
+    const run = headway(['emulator', '--stream=orders', '--', process.execPath, COMMAND, 'streams']);
+    expect(await run.ended).toMatchObject({ status: 0, stdout: expect.stringContaining('orders') });
+  });
+
+  test.for([
+    ['intranet', 'intranet,127.0.0.1'],
+    ['*', '*'],
+  ])(
+    'keeps a proxy and another stream out of it, with NO_PROXY=%s',
+    async ([NO_PROXY, hosts], { headway, expect }) => {
+      const echo = 'echo "$NO_PROXY $no_proxy [$OCI_STREAM_ID]"';
+      const inherited = { NO_PROXY, OCI_STREAM_ID: 'ocid1.stream.oc1..production' };
+      const { stdout } = await headway(['emulator', '--', 'sh', '-c', echo], inherited).ended;
+      expect(stdout).toBe(`${hosts} ${hosts} []\n`);
+    },
+  );
 
   test('serves until a signalled command has finished', async ({ headway, expect }) => {
     const run = headway([
