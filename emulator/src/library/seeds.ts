@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { type Batch, encodeBatch, inPieces, payloadBytes } from '../log/index.ts';
 import { ensureFixture } from '../streams/catalog/fixtures.ts';
 import {
   type Message,
@@ -7,10 +8,12 @@ import {
   StreamingError,
   type StreamSpec,
 } from '../streams/index.ts';
+import { route } from '../streams/messages/routing.ts';
 import { streamsCalled, theStreamCalled } from './stream-names.ts';
 
 /** A seed stays in memory, so that a reset gives the same messages even if it came through a pipe. */
 const MAX_SEED_BYTES = 256 * 2 ** 20;
+const LINE = /(.*)(?:\r\n?|\n|$)/g;
 const UTF8_MARK = '\xef\xbb\xbf';
 
 export interface Seed {
@@ -48,13 +51,14 @@ export function seeding(seeds: Seed[], fixtures: StreamSpec[]): (service: Servic
 
   // Every seed is checked before any is written, as a stream that is half filled would never be filled again.
   return async (service) => {
-    const fillings = new Map<Stream, Message[][]>();
+    const fillings = new Map<Stream, Seed[]>();
     for (const seed of seeds) {
       const stream = await streamOf(service, seed);
       if (!stream || !(await isEmpty(service, stream))) continue;
-      fillings.set(stream, [...(fillings.get(stream) ?? []), messagesOf(seed, service.limits.requestBytes)]);
+      fillings.set(stream, [...(fillings.get(stream) ?? []), seed]);
     }
-    for (const [stream, files] of fillings) await service.puts.load(stream, files.flat());
+    const writes = [...fillings].flatMap(([stream, files]) => writesOf(service, stream, files));
+    for (const { partition, batches } of writes) await partition.append(batches, {});
     hasStarted = true;
   };
 }
@@ -64,12 +68,29 @@ async function isEmpty({ partitions }: Service, stream: Stream): Promise<boolean
   return bounds.every(({ startOffset, endOffset }) => startOffset === endOffset);
 }
 
-function messagesOf({ path, text }: Seed, maxBytes: number): Message[] {
-  return text.split(/\r\n?|\n/).flatMap((line, index) => {
-    if (line.length > maxBytes)
-      refuse(path, `line ${index + 1} has ${line.length} bytes. The limit is ${maxBytes}.`);
-    return /[^ \t]/.test(line) ? { key: null, value: Buffer.from(line, 'latin1') } : [];
-  });
+/** Lines are packed a piece at a time, since a short one takes many times its size as an object. */
+function writesOf({ partitions, limits, clock }: Service, stream: Stream, seeds: Seed[]) {
+  const writes = partitions.of(stream).map((partition) => ({ partition, batches: [] as Batch[] }));
+  const timestampMs = clock.now();
+  let turn = 0;
+  for (const piece of inPieces(messagesOf(seeds, limits.requestBytes), payloadBytes)) {
+    for (const [index, share] of route(piece, stream.partitions, turn).shares)
+      writes[index]?.batches.push(encodeBatch(share, timestampMs));
+    turn += piece.length;
+  }
+  return writes.filter(({ batches }) => batches.length > 0);
+}
+
+function* messagesOf(seeds: Seed[], maxBytes: number): Generator<Message> {
+  for (const { path, text } of seeds) {
+    let lineNumber = 0;
+    for (const [, line = ''] of text.matchAll(LINE)) {
+      lineNumber++;
+      if (line.length > maxBytes)
+        refuse(path, `line ${lineNumber} has ${line.length} bytes. The limit is ${maxBytes}.`);
+      if (/[^ \t]/.test(line)) yield { key: null, value: Buffer.from(line, 'latin1') };
+    }
+  }
 }
 
 function refuse(path: string, reason: string): never {

@@ -31,6 +31,16 @@ test('a seed keeps bytes that are not UTF-8', async () => {
   ]);
 });
 
+test('the lines of a long seed go to the partitions in turn', async () => {
+  const lines = Array.from({ length: 2005 }, (_, index) => String(index));
+  const { streams } = await seeded([lines.join('\n')], { streams: ['shop/orders:3'] });
+  const messages = await streams.read('orders');
+  expect(messages).toHaveLength(lines.length);
+  expect(messages.filter(({ partition, offset, value }) => value !== lines[offset * 3 + partition])).toEqual(
+    [],
+  );
+});
+
 test('a seed comes back after any reset, and is not added again at a restart', async () => {
   const dataDir = temporaryFolder();
   const first = await seeded(['tea'], { dataDir });
