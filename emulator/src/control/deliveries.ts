@@ -26,6 +26,7 @@ const EXPLANATIONS: Record<FailureReason, string> = {
   replaced: 'A newer consumer took the member’s instance id before it committed.',
   'group-removed': 'The group was deleted, or expired, before the member committed.',
   'commit-dropped': 'The commit was sent, and a fault dropped it.',
+  'commit-refused': 'The commit was sent, and a fault or a rate limit refused it.',
   restarted: 'The emulator restarted before the member committed.',
 };
 

@@ -48,6 +48,30 @@ test('a dropped commit is the reason for a repeat, unless a later commit makes i
   expect(await attempts()).toEqual(['commit-dropped', 'succeeded']);
 });
 
+test('a REST commit that a fault refuses is the reason for a repeat', async () => {
+  const { control, put, readAs, attempts } = await logged();
+  await control('POST', 'faults', { kind: 'error', operation: 'commit', count: 2 });
+  await put(['k', 'one']);
+  await (await readAs('billing', 'worker')).commit();
+  const again = await readAs('billing', 'worker');
+  await again.commit();
+  expect(await attempts()).toEqual(['commit-refused', 'commit-refused']);
+  await again.commit();
+  expect(await attempts()).toEqual(['commit-refused', 'succeeded']);
+});
+
+test('a Kafka commit that a fault refuses counts only for the member that sent it', async () => {
+  const { control, bootstrapServers, claim, fetch, attempts } = await withMember();
+  const raw = await connectRaw(Number(bootstrapServers.split(':')[1]));
+  const topics = [{ name: 'events', partitions: [{ index: 0, offset: 1, metadata: null }] }];
+  await fetch();
+  await control('POST', 'faults', { kind: 'error', operation: 'commit' });
+  await raw.ask(OffsetCommit, { ...claim, groupId: 'billing', topics, memberId: 'another' });
+  expect(await attempts()).toEqual(['pending']);
+  await raw.ask(OffsetCommit, { ...claim, groupId: 'billing', topics });
+  expect(await attempts()).toEqual(['commit-refused']);
+});
+
 test('a group that is removed is not said to have been left', async () => {
   const { service, stream, put, readAs, attempts } = await logged();
   await put(['k', 'one']);

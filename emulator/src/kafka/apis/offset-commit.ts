@@ -53,24 +53,19 @@ export const offsetCommit = api(OffsetCommit, {
   }),
   async handle(request, exchange) {
     const { groupId } = request;
-    const { assignments, consumers, groups } = exchange.service;
+    const { assignments, consumers, deliveries, groups } = exchange.service;
     const commitTopic = async ({ name, partitions }: (typeof request.topics)[number]) => {
       const flaws = new Map<Commit, Error>();
+      let isAdmitted = false;
       const failure = await exchange.onTopic(name, async (stream) => {
+        isAdmitted = true;
         const member = exchange.group(groupId).requireMayCommit(request);
         if (!member) consumers.requireNone(stream, groupId);
         for (const commit of partitions) {
           const flaw = flawOf(commit, name, stream.partitions);
           if (flaw) flaws.set(commit, flaw);
         }
-        const commits = partitions
-          .filter((commit) => !flaws.has(commit))
-          .map(({ index, offset, metadata, leaderEpoch }) => ({
-            partition: index,
-            nextOffset: offset,
-            metadata,
-            leaderEpoch,
-          }));
+        const commits = partitions.filter((commit) => !flaws.has(commit)).map(asStored);
         // The commit is not kept waiting, since a reset could then come between its check and its turn.
         await Promise.all([
           member && assignments.fetchers.heardFrom(member, exchange.session.connection),
@@ -78,6 +73,13 @@ export const offsetCommit = api(OffsetCommit, {
         ]);
         return undefined;
       });
+      const refusedOn = isAdmitted ? undefined : exchange.session.findTopic(name);
+      if (refusedOn) {
+        const sender = { group: groupId, member: request.memberId };
+        await deliveries
+          .commitRefused(refusedOn, sender, partitions.map(asStored))
+          .catch((error) => exchange.fail(error, refusedOn));
+      }
       const outcomeOf = (commit: Commit) => (flaws.has(commit) ? exchange.fail(flaws.get(commit)) : failure);
       return {
         name,
@@ -87,6 +89,10 @@ export const offsetCommit = api(OffsetCommit, {
     return { topics: await Promise.all(request.topics.map(commitTopic)) };
   },
 });
+
+function asStored({ index, offset, metadata, leaderEpoch }: Commit) {
+  return { partition: index, nextOffset: offset, metadata, leaderEpoch };
+}
 
 function flawOf({ index, metadata }: Commit, topic: string, partitionCount: number): Error | undefined {
   if (index < 0 || index >= partitionCount) return notFound(`${topic} has no partition ${index} to commit.`);

@@ -10,6 +10,11 @@ export type Delivery = Pick<Attempt, 'group' | 'member' | 'via' | 'partition' | 
 
 type Commits = { partition: number; nextOffset: number }[];
 
+interface Sender {
+  group: string;
+  member?: string;
+}
+
 export interface Abandonment {
   stream: Stream;
   group: string;
@@ -61,7 +66,7 @@ export class Deliveries {
   }
 
   committed(stream: Stream, group: string, commits: Commits): Promise<void> {
-    return this.#cover(stream, group, commits, {
+    return this.#cover(stream, { group }, commits, {
       outcome: 'succeeded',
       reason: undefined,
       endedAtMs: this.clock.now(),
@@ -70,7 +75,12 @@ export class Deliveries {
 
   /** The attempts stay pending, since a later commit may yet cover them. */
   commitDropped(stream: Stream, group: string, commits: Commits): Promise<void> {
-    return this.#cover(stream, group, commits, { reason: 'commit-dropped' });
+    return this.#cover(stream, { group }, commits, { reason: 'commit-dropped' });
+  }
+
+  /** For one that was turned away at the gate. Its sender has not been checked, so only its own attempts count. */
+  commitRefused(stream: Stream, sender: Required<Sender>, commits: Commits): Promise<void> {
+    return this.#cover(stream, sender, commits, { reason: 'commit-refused' });
   }
 
   abandon({ stream, group, reason, member, partitions }: Abandonment): Promise<void> {
@@ -95,11 +105,16 @@ export class Deliveries {
   }
 
   /** Changes the pending attempts that the commits cover. */
-  #cover(stream: Stream, group: string, commits: Commits, change: Partial<Attempt>): Promise<void> {
+  #cover(
+    stream: Stream,
+    { group, member }: Sender,
+    commits: Commits,
+    change: Partial<Attempt>,
+  ): Promise<void> {
     return this.#revise(stream, group, (pending) =>
       pending.flatMap((attempt): Attempt[] => {
         const nextOffset = commits.find(({ partition }) => partition === attempt.partition)?.nextOffset ?? -1;
-        if (nextOffset <= attempt.firstOffset) return [];
+        if (nextOffset <= attempt.firstOffset || attempt.member !== (member ?? attempt.member)) return [];
         if (nextOffset > attempt.lastOffset) return [{ ...attempt, ...change }];
         // A commit within the range splits it, and the rest stays as it was.
         return [
@@ -139,7 +154,7 @@ export class Deliveries {
     ]);
   }
 
-  /** A member whose commit was dropped did its part, whatever became of it afterwards. */
+  /** A member whose commit was dropped or refused did its part, whatever became of it afterwards. */
   #failed(attempt: Attempt, reason: FailureReason): Attempt {
     return { ...attempt, outcome: 'failed', reason: attempt.reason ?? reason, endedAtMs: this.clock.now() };
   }

@@ -74,6 +74,11 @@ export class GroupReader {
     });
   }
 
+  commitRefused(stream: Stream, cursor: GroupCursor): Promise<void> {
+    const { group, instance } = cursor;
+    return this.parts.deliveries.commitRefused(stream, { group, member: instance }, commitsIn(cursor));
+  }
+
   heartbeat(stream: Stream, cursor: GroupCursor): Promise<GroupCursor> {
     return this.#asInstance(stream, cursor, async () => {
       this.#instances.renew(stream, cursor);
@@ -100,10 +105,10 @@ export class GroupReader {
   async #store(stream: Stream, cursor: GroupCursor): Promise<GroupCursor> {
     const { groups } = this.parts;
     const resumeOffset = (partition: number) => groups.resumeOffset(stream, cursor.group, partition) ?? 0;
-    const commits = cursor.uncommitted
-      .map(([partition, nextOffset]) => ({ partition, nextOffset }))
-      // An old cursor that is sent again must not move the group back.
-      .filter(({ partition, nextOffset }) => nextOffset > resumeOffset(partition));
+    // An old cursor that is sent again must not move the group back.
+    const commits = commitsIn(cursor).filter(
+      ({ partition, nextOffset }) => nextOffset > resumeOffset(partition),
+    );
     if (commits.length > 0) await groups.commit(stream, cursor.group, commits, 'rest');
     return { ...cursor, uncommitted: [] };
   }
@@ -115,4 +120,8 @@ export class GroupReader {
       return task();
     });
   }
+}
+
+function commitsIn({ uncommitted }: GroupCursor) {
+  return uncommitted.map(([partition, nextOffset]) => ({ partition, nextOffset }));
 }
