@@ -89,7 +89,8 @@ export type FailureReason =
   | 'restarted'
   | 'replaced'
   | 'group-removed'
-  | 'commit-dropped';
+  | 'commit-dropped'
+  | 'commit-refused';
 
 export interface Attempt {
   id: number;
@@ -101,7 +102,7 @@ export interface Attempt {
   lastOffset: number;
   deliveredAtMs: number;
   outcome: 'pending' | 'succeeded' | 'failed';
-  /** A pending attempt has one only if its commit was dropped. */
+  /** A pending attempt has one only if its commit was dropped or refused. */
   reason?: FailureReason;
   endedAtMs?: number;
 }
