@@ -45,17 +45,27 @@ export async function ensureStream(parts: FixtureParts, spec: StreamSpec): Promi
   return ensureIn(parts.pools.find(spec.pool), parts, spec);
 }
 
-/** As `ensureStream`, for the start: what an earlier start made is known by its OCID, whatever its name is now. */
+/** As `ensureStream`, for the start: the stream that an earlier start used is known, whatever its name is now. */
 export async function ensureFixture(parts: FixtureParts, spec: StreamSpec): Promise<Stream> {
   const { catalog, pools, logger } = parts;
-  const stream = madeFrom(catalog.table('streams'), 'stream', pathOf(spec)).active;
-  if (!stream) {
-    const pool = pools.find(spec.pool) ?? madeFrom(catalog.table('pools'), 'streampool', spec.pool).active;
-    return ensureIn(pool, parts, spec);
+  const path = pathOf(spec);
+  const remembered = catalog.lookup.streamsByUuid.get(catalog.table('fixtures').get(path) ?? '');
+  const known = remembered ?? madeFrom(catalog.table('streams'), 'stream', path).active;
+  if (known) {
+    const pathNow = pathOf({ pool: pools.get(known.poolId).name, name: known.name });
+    if (pathNow !== path) logger.info(`The stream that was made as ${path} is now ${pathNow}.`);
   }
-  const path = pathOf({ pool: pools.get(stream.poolId).name, name: stream.name });
-  if (path !== pathOf(spec)) logger.info(`The stream that was made as ${pathOf(spec)} is now ${path}.`);
-  return withPartitionsOf(spec, stream);
+  const pool = pools.find(spec.pool) ?? madeFrom(catalog.table('pools'), 'streampool', spec.pool).active;
+  const stream = known ? withPartitionsOf(spec, known) : await ensureIn(pool, parts, spec);
+
+  // Only the name's first OCID is sure to be found again. A stream that was made by hand has a random one.
+  if (!remembered && stream.id !== ocid('stream', path)) {
+    await catalog
+      .change((draft) => draft.set('fixtures', path, stream.uuid))
+      // A full disk must not stop the start, and the next one tries again.
+      .catch((error: Error) => logger.warn(error.message));
+  }
+  return stream;
 }
 
 async function ensureIn(
