@@ -116,7 +116,8 @@ export class Exchange {
 
   streamsReadBy(groupId: string): Stream[] {
     const { streams, groups } = this.service;
-    return streams.topicsOf(this.session.pool()).filter((stream) => groups.has(stream, groupId));
+    const pool = this.session.pool();
+    return groups.streamUuidsOf(groupId).flatMap((uuid) => streams.findTopicByUuid(pool, uuid) ?? []);
   }
 
   noSuchTopic(name: string): StreamingError {

@@ -8,7 +8,7 @@ import { openTestService } from '../support/service.ts';
 
 const NAMES = ['a', 'b', 'c'];
 const step = fc.record({
-  action: fc.constantFrom('create', 'create', 'rename', 'move', 'delete', 'forget'),
+  action: fc.constantFrom('create', 'create', 'rename', 'move', 'delete', 'forget', 'log', 'join', 'leave'),
   name: fc.constantFrom(...NAMES),
   pick: fc.nat(20),
 });
@@ -24,6 +24,12 @@ test('after any changes, and a restart, each look-up agrees with a scan', async 
     );
     for (const pool of pools) {
       const own = active.filter(({ poolId }) => poolId === pool.id);
+      expect(new Set(service.streams.in({ poolId: pool.id }, {}))).toEqual(
+        new Set(service.streams.all().filter(({ poolId }) => poolId === pool.id)),
+      );
+      expect(new Set(service.catalog.lookup.loggedStreamsIn(pool.id))).toEqual(
+        new Set(own.filter((stream) => service.deliveries.isOn(stream))),
+      );
       for (const name of NAMES)
         expect(service.streams.findTopic(pool, name)).toEqual(own.find((each) => each.name === name));
       for (const stream of service.streams.all()) {
@@ -33,13 +39,16 @@ test('after any changes, and a restart, each look-up agrees with a scan', async 
       }
     }
     for (const name of NAMES) {
+      expect(new Set(service.groups.streamUuidsOf(name))).toEqual(
+        new Set(active.filter((stream) => service.groups.has(stream, name)).map(({ uuid }) => uuid)),
+      );
       expect(new Set(service.streams.named(name))).toEqual(
         new Set(service.streams.all().filter((each) => each.name === name)),
       );
     }
   }
 
-  for (const { action, name, pick } of fc.sample(step, { seed: 4, numRuns: 150 })) {
+  for (const { action, name, pick } of fc.sample(step, { seed: 4, numRuns: 250 })) {
     const active = service.streams.all().filter(isActive);
     const id = active[pick % active.length]?.id ?? 'none';
     const poolId = pools[pick % 2].id;
@@ -48,14 +57,27 @@ test('after any changes, and a restart, each look-up agrees with a scan', async 
       rename: () => service.settings.patch(id, { stream: name }),
       move: () => service.streams.update(id, { poolId }),
       delete: () => service.streams.delete(id),
+      log: () => service.settings.patch(id, { delivery_log_mode: pick % 3 ? 'all' : 'off' }),
+      join: async () => service.groups.use(service.streams.active(id), name),
+      leave: async () => service.groups.remove(service.streams.active(id), name),
       forget: () => service.advanceClock(40 * 86_400_000),
     };
     await actions[action]().catch((error) => expect(error).toBeInstanceOf(StreamingError));
     expectAgreement();
   }
+  await service.groups.use(service.streams.all().find(isActive), 'a');
   await opened.close();
   ({ service } = await openTestService({ profile: 'open', path: opened.path }));
   expectAgreement();
+});
+
+test('streams of one age keep their order in a list when one is changed', async () => {
+  const { service, stream } = await openTestService();
+  const { poolId, compartmentId } = stream;
+  await service.streams.create({ name: 'later', poolId, partitions: 1 });
+  await service.streams.update(stream.id, { freeformTags: { a: 'b' } });
+  for (const place of [{ poolId }, { compartmentId }])
+    expect(service.streams.in(place, {}).map(({ name }) => name)).toEqual(['events', 'later']);
 });
 
 test('only the newest 1,000 deleted resources of a kind are remembered', async () => {
@@ -115,4 +137,30 @@ test('nor has one whose pool was renamed', async () => {
   });
   expect(await setting.restart()).toMatchObject([{ id, poolId }]);
   expect(setting.log()).toContain('is now shop/orders');
+});
+
+test('nor has one that was made by hand, and only later named at the start', async () => {
+  const setting = await restartable();
+  const { streams } = setting.emulator;
+  const { id, poolId } = streams.find('orders');
+  await streams.delete(id);
+  const made = await fetch(`${setting.emulator.endpoint}/20180418/streams`, {
+    method: 'POST',
+    body: JSON.stringify({ name: 'orders', partitions: 30, streamPoolId: poolId }),
+  }).then((reply) => reply.json());
+  await setting.restart();
+  await setting.emulator.streams.updateSettings(made.id, { stream: 'sales' });
+  expect(await setting.restart()).toMatchObject([{ id: made.id, name: 'sales' }]);
+
+  await setting.emulator.reset();
+  expect(await setting.restart()).toMatchObject([{ id, name: 'orders' }]);
+});
+
+test('nor has one whose deleted forerunner has been forgotten', async () => {
+  const setting = await restartable();
+  await setting.emulator.streams.delete(setting.emulator.streams.find('orders').id);
+  const [{ id }] = await setting.restart();
+  await setting.emulator.streams.updateSettings(id, { stream: 'sales' });
+  await setting.emulator.clock.advance(91 * 86_400_000);
+  expect(await setting.restart()).toMatchObject([{ id, name: 'sales' }]);
 });

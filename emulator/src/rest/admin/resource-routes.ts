@@ -23,8 +23,8 @@ export interface ResourceApi<R extends Resource> {
   };
   create(body: unknown, options: CreateOptions): Promise<Outcome<R>>;
   update(id: string, body: unknown, options: ChangeOptions): Promise<Outcome<R>>;
-  /** Those in the compartment or pool that a list asks for, oldest first. It may leave out other names. */
-  inScope(query: unknown, name?: string): R[];
+  /** Those in the compartment or pool that a list asks for, oldest first. It may leave out other ids and names. */
+  inScope(query: unknown, wanted: { id?: string; name?: string }): R[];
   /** Its own fields in a list. */
   summary?(resource: R, request: FastifyRequest): object;
   /** What it has besides, when it is the whole reply. */
@@ -105,7 +105,7 @@ export function resourceRoutes<R extends Resource>(
       query.sortBy === 'NAME'
         ? { sortValue: ({ name }) => name, byDefault: 'ASC' }
         : { sortValue: ({ createdAtMs }) => createdAtMs, byDefault: 'DESC' };
-    return page(api.inScope(request.query, query.name), { ...order, matches }, query, reply).map((each) =>
+    return page(api.inScope(request.query, query), { ...order, matches }, query, reply).map((each) =>
       summary(each, request),
     );
   });

@@ -25,7 +25,7 @@ export function streamRoutes(app: FastifyInstance, context: RestContext): void {
       const { streamPoolId, ...changes } = validate(updateBody, body);
       return streams.update(id, { ...changes, poolId: streamPoolId }, options);
     },
-    inScope: (query, name) => streams.in(placeIn(query), name),
+    inScope: (query, wanted) => streams.in(placeIn(query), wanted),
     summary: ({ partitions, poolId }, request) => ({
       partitions,
       streamPoolId: poolId,

@@ -53,7 +53,7 @@ export class Catalog {
       const inOrder = [...this.table(kind).values()].sort(
         (a, b) => (a.deletedAtMs ?? 0) - (b.deletedAtMs ?? 0),
       );
-      for (const resource of inOrder) this.lookup.add(kind, resource);
+      for (const resource of inOrder) this.lookup.replace(kind, undefined, resource);
     }
   }
 
@@ -163,9 +163,8 @@ export class Catalog {
     }
 
     for (const { kind, id, before, after } of revisions) {
-      if (before) this.lookup.remove(kind, before);
-      if (after) this.lookup.add(kind, after);
-      else this.creations.forget(id);
+      this.lookup.replace(kind, before, after);
+      if (!after) this.creations.forget(id);
     }
     for (const { before, after } of steps) {
       if (before && after && (before.name !== after.name || before.poolId !== after.poolId)) {

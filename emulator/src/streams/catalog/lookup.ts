@@ -16,6 +16,10 @@ export class Lookup {
   readonly #byName = new Shelves();
   /** Deleted resources, by kind and then by OCID, in the order of their deletion. */
   readonly #deleted = new Shelves();
+  /** All streams, by pool and again by compartment, and then by OCID. */
+  readonly #byPlace = new Shelves();
+  /** Active streams that keep a delivery log, by pool and then by OCID. */
+  readonly #logged = new Shelves();
   readonly #streamsByUuid = new Map<string, Stream>();
   #partitionsInUse = 0;
 
@@ -42,16 +46,39 @@ export class Lookup {
     return this.#deleted.get(kind);
   }
 
-  add(kind: ResourceKind, resource: Resource): void {
+  /** Those of a pool or a compartment, deleted ones too. */
+  streamsAt(placeId: string): Stream[] {
+    return [...this.#byPlace.get(placeId).values()] as Stream[];
+  }
+
+  loggedStreamsIn(poolId: string): Stream[] {
+    return [...this.#logged.get(poolId).values()] as Stream[];
+  }
+
+  /** A new resource has no `before`, and one that is forgotten has no `after`. */
+  replace(kind: ResourceKind, before: Resource | undefined, after: Resource | undefined): void {
+    if (before) this.#remove(kind, before);
+    if (after) this.#add(kind, after);
+
+    // A stream that stays in a place is not taken off its shelf, because a list's pages rely on the order.
+    const places = placesOf(after);
+    const left = placesOf(before).filter((place) => !places.includes(place));
+    if (before) for (const place of left) this.#byPlace.set(place, before.id, undefined);
+    if (after) for (const place of places) this.#byPlace.set(place, after.id, after);
+  }
+
+  #add(kind: ResourceKind, resource: Resource): void {
     this.#shelve(kind, resource, resource);
     if (!isStream(resource) || !isActive(resource)) return;
+    if (resource.settings.deliveryLog !== 'off') this.#logged.set(resource.poolId, resource.id, resource);
     this.#streamsByUuid.set(resource.uuid, resource);
     this.#partitionsInUse += countedPartitions(resource);
   }
 
-  remove(kind: ResourceKind, resource: Resource): void {
+  #remove(kind: ResourceKind, resource: Resource): void {
     this.#shelve(kind, resource, undefined);
     if (!isStream(resource) || !isActive(resource)) return;
+    this.#logged.set(resource.poolId, resource.id, undefined);
     this.#streamsByUuid.delete(resource.uuid);
     this.#partitionsInUse -= countedPartitions(resource);
   }
@@ -79,6 +106,10 @@ class Shelves {
     if (shelf.size > 0) this.#shelves.set(label, shelf);
     else this.#shelves.delete(label);
   }
+}
+
+function placesOf(resource: Resource | undefined): string[] {
+  return resource && isStream(resource) ? [resource.poolId, resource.compartmentId] : [];
 }
 
 function countedPartitions(stream: Stream): number {

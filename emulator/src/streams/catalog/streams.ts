@@ -43,12 +43,18 @@ export class Streams extends Collection<'streams'> {
     return super.all().filter((stream) => !isHarnessTopic(stream));
   }
 
-  /** Those of a compartment or a pool, as `all` gives them, or `named` if there is a name. */
-  in(place: Place, name?: string): Stream[] {
+  /** Those of a compartment or a pool, oldest first. Given an OCID or a name, it looks at no others. */
+  in(place: Place, { id, name }: Partial<Pick<Stream, 'id' | 'name'>>): Stream[] {
     const { poolId, compartmentId } = checked(place);
-    return (name === undefined ? this.all() : this.named(name)).filter(
-      (stream) => stream.compartmentId === compartmentId || stream.poolId === poolId,
-    );
+    const candidates = () => {
+      if (id !== undefined) return [this.catalog.table('streams').get(id) ?? []].flat();
+      if (name !== undefined) return this.named(name);
+      return this.catalog.lookup.streamsAt(poolId ?? compartmentId ?? '');
+    };
+    return candidates()
+      .filter((stream) => stream.compartmentId === compartmentId || stream.poolId === poolId)
+      .filter((stream) => !isHarnessTopic(stream))
+      .sort((a, b) => a.createdAtMs - b.createdAtMs);
   }
 
   override named(name: string): Stream[] {
