@@ -66,8 +66,7 @@ export class Assignments {
   }
 
   #loggedStreams(poolId: string): Stream[] {
-    const { catalog, deliveries } = this.parts;
-    return [...catalog.streamsIn(poolId).values()].filter((stream) => deliveries.isOn(stream));
+    return this.parts.catalog.lookup.loggedStreamsIn(poolId);
   }
 
   #abandon(abandonment: Abandonment): void {
