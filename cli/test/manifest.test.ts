@@ -7,7 +7,7 @@ const manifestOf = (folder) =>
 const root = manifestOf('.');
 
 // The workspaces are bundled into one package, which must then bring what they import.
-test.for(['dependencies', 'optionalDependencies'])(
+test.for(['dependencies', 'optionalDependencies', 'peerDependencies'])(
   'the package has exactly the %s of its workspaces',
   (kind) => {
     const needed = root.workspaces
@@ -24,17 +24,9 @@ test('--version prints the version, and every command’s help has an example', 
   const commands = [...stdout.split('Commands:')[1].matchAll(/^ {2}(?!help|headway)(\w+)/gm)].map(
     ([, name]) => name,
   );
-  expect(commands).toEqual([
-    'demo',
-    'emulator',
-    'simulate',
-    'produce',
-    'consume',
-    'board',
-    'verify',
-    'doctor',
-    'deploy',
-  ]);
+  expect(commands.join(' ')).toBe(
+    'demo emulator simulate record produce consume put board status streams groups archive report verify doctor deploy',
+  );
   for (const name of commands) {
     expect((await headway([name, '--help']).ended).stdout).toMatch(
       new RegExp(`Examples?:[^]*headway ${name}`),
