@@ -3,14 +3,14 @@ import type { Prediction } from '@headway/common';
 /** `id` alone will not do: two buses can share one, and so do all of a train's platforms. */
 const IDENTITY_FIELDS = ['id', 'vehicleId', 'naptanId', 'lineId', 'direction', 'platformName', 'tripId'];
 
-export function hasIdentity(record: Prediction): boolean {
+/**
+ * A `predictionKey` is the identity, then a number: 1, unless a loop route calls at the stop again.
+ * A record has none if those fields are all blank, or one is not a plain value.
+ */
+export function firstKeyOf(record: Prediction): string | undefined {
   const parts = IDENTITY_FIELDS.map((name) => record[name] ?? '');
-  return parts.some((part) => part !== '') && parts.every((part) => typeof part !== 'object');
-}
-
-/** A `predictionKey` is the identity, then a number: 1, unless a loop route calls at the stop again. */
-export function firstKeyOf(record: Prediction): string {
-  return [...IDENTITY_FIELDS.map((name) => record[name]), 1].join('|');
+  const hasIdentity = parts.some((part) => part !== '') && parts.every((part) => typeof part !== 'object');
+  return hasIdentity ? [...parts, 1].join('|') : undefined;
 }
 
 export function renumbered(firstKey: string, number: number): string {

@@ -1,7 +1,7 @@
 import { expiresAtMs, instantMs, isRemoval, type Prediction } from '@headway/common';
 import { findClockFields } from './clock-fields.ts';
 import { fingerprint } from './fingerprint.ts';
-import { firstKeyOf, hasIdentity } from './identity.ts';
+import { firstKeyOf } from './identity.ts';
 
 // A real row has two levels, and OCI takes no longer key.
 const MAX_ROW_DEPTH = 32;
@@ -15,6 +15,7 @@ export interface Row {
   /** The message key. Never null, which would scatter a prediction's versions over the partitions. */
   id: string;
   lineId: string;
+  /** Its `predictionKey`, unless it is a loop's later call. */
   firstKey: string;
   /** Read it through `fingerprintOf`. */
   fingerprint: string | undefined;
@@ -27,19 +28,20 @@ export interface Row {
 }
 
 export function parseRow(json: string): Row | 'not JSON' | 'no prediction' {
-  let record: unknown;
+  let record: Prediction | null;
   try {
     record = JSON.parse(json);
   } catch {
     return 'not JSON';
   }
-  if (!isPrediction(record)) return 'no prediction';
+  const firstKey = record && firstKeyOf(record);
+  if (!record || !firstKey || !isWithinLimits(record)) return 'no prediction';
   const text = json.trim();
   return {
     text,
     id: String(record.id ?? ''),
     lineId: String(record.lineId ?? ''),
-    firstKey: firstKeyOf(record),
+    firstKey,
     fingerprint: undefined,
     timestampMs: timestampMs(record.timestamp),
     expiresAtMs: expiresAtMs(record),
@@ -69,14 +71,8 @@ export function timestampMs(field: unknown): number {
   return latest.epochMs;
 }
 
-function isPrediction(value: unknown): value is Prediction {
-  if (typeof value !== 'object' || value === null) return false;
-  const record = value as Prediction;
-  return (
-    hasIdentity(record) &&
-    Buffer.byteLength(String(record.id)) <= MAX_ID_BYTES &&
-    isShallow(record, MAX_ROW_DEPTH)
-  );
+function isWithinLimits(record: Prediction): boolean {
+  return Buffer.byteLength(String(record.id)) <= MAX_ID_BYTES && isShallow(record, MAX_ROW_DEPTH);
 }
 
 function isShallow(value: unknown, depthLeft: number): boolean {
