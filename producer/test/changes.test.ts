@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { at, bus, dated } from './support/records.ts';
 import { brief, Rig } from './support/rig.ts';
 
@@ -309,6 +309,20 @@ describe('empty boards', () => {
     await expect(rig.poll(0, [], 30)).rejects.toThrow('still unsent');
     expect(brief(await rig.poll(0, [], 4000))).toEqual(['-a']);
   });
+});
+
+test('a second call that comes after the one we hold leaves that one unparsed', async () => {
+  const rig = await rigWith([bus('a', { due: 300 })]);
+  const board = [bus('a', { due: 900 }), bus('a', { due: 300 })];
+  const parse = vi.spyOn(JSON, 'parse');
+  onTestFinished(() => parse.mockRestore());
+  expect(await rig.poll(30, board)).toMatchObject([{ predictionKey: expect.stringMatching(/2$/) }]);
+  expect(parse.mock.calls.flat()).not.toContain(JSON.stringify(dated(30, board)[1]));
+  expect(await rig.poll(60, board)).toEqual([]);
+  expect(await rig.poll(90, [bus('a', { due: 900 })])).toMatchObject([
+    { predictionKey: expect.stringMatching(/2$/), operationType: 2 },
+    { predictionKey: expect.stringMatching(/1$/), expectedArrival: at(900) },
+  ]);
 });
 
 test('a second call that comes before the one we hold renumbers it, with its current text', async () => {

@@ -68,10 +68,16 @@ export async function readBoard(answer: Answer, feed: Feed, cache: Cache): Promi
     skip: () => skipped++,
   });
 
-  // A second call at a stop can renumber the first, which then needs its text. So read again, with that parsed.
-  const tied = rows.map((row) => cache.get(row.firstKey)).filter((held) => unchanged.has(held));
-  for (const held of tied) if (held) held.row.clockFields = undefined;
-  if (tied.length > 0) return readBoard(answer, feed, cache);
+  // A loop's calls at a stop are numbered together, so a recognised one takes part with the row that we hold.
+  const isRecognised = (held?: Held): held is Held => unchanged.has(held);
+  const predictions = rows.filter((row) => !row.isRemoval);
+  const tied = [...new Set(predictions.map((row) => cache.get(row.firstKey)).filter(isRecognised))];
+  const parsed = byPredictionKey(predictions.concat(tied.map(({ row }) => row)));
+  // If that gives it a new number it must be sent, with its current text. So read again, with it parsed.
+  const displaced = tied.filter(({ key, row }) => parsed.get(key)?.text !== row.text);
+  for (const { row } of displaced) row.clockFields = undefined;
+  if (displaced.length > 0) return readBoard(answer, feed, cache);
+  for (const { key } of tied) parsed.delete(key);
 
   const clock = clockOf(timestampsMs.concat(unchanged.timestampsMs));
   const rowCount = unchanged.records.length + timestampsMs.length + skipped;
@@ -79,7 +85,7 @@ export async function readBoard(answer: Answer, feed: Feed, cache: Cache): Promi
     throw new TflError(`None of the ${rowCount} rows from TfL is a prediction with a valid timestamp`);
   return {
     unchanged,
-    parsed: byPredictionKey(rows.filter((row) => !row.isRemoval)),
+    parsed,
     withdrawn: new Set(rows.filter((row) => row.isRemoval).map((row) => row.firstKey)),
     fetched: unchanged.records.length + rows.length + skipped,
     skipped,
