@@ -1,8 +1,9 @@
 import type { Settings } from '@headway/common';
 import { readBoard } from './changes/board.ts';
-import { compare, newerRows, noteTimestamps } from './changes/compare.ts';
+import { changedRows, compare } from './changes/compare.ts';
 import { judge, type Outline, taken, type Verdict } from './changes/freshness.ts';
 import { expiredRows, unfollowedRows } from './changes/leftovers.ts';
+import { newerThanHeld, noteTimestamps } from './changes/row-times.ts';
 import type { Delivery, Tally } from './delivery/deliver.ts';
 import { DeliveryError } from './delivery/error.ts';
 import type { State } from './delivery/state.ts';
@@ -51,7 +52,7 @@ export class Pipeline {
 
     if (last && (verdict === 'repeated' || verdict === 'older')) {
       if (!isFinished) throw stillUnsent('an older board');
-      const newer = newerRows(board, last, cache, settings);
+      const newer = newerThanHeld(changedRows(board, last.clockMs, cache, settings), outline, last, cache);
       noteTimestamps(board, cache);
       return outcome(newer.length > 0 ? 'fresh' : verdict, outline, await delivery.finish(name, newer));
     }

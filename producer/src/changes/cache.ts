@@ -16,17 +16,21 @@ export interface Held {
   /** Where the broker put it. */
   partition: number;
   offset: number;
-  /** Scratch space for the board that is being read. */
+  /** Which reading of a board last recognised it. See `Unchanged`. */
   mark: number;
 }
 
 /** All that can happen to the cache. The steps are journalled, and replaying them rebuilds it. */
 export type Step =
+  // A fresh board had all of its feed's predictions but the `absent`, and the `adopted` of other feeds.
   | { step: 'began'; board: FreshBoard; absent: string[]; adopted: string[] }
+  // Messages are about to go, and their keys are in doubt until they land. `value` spares writing a row twice.
   | { step: 'sending'; board: FreshBoard; upserts: [key: string, row: Row, value?: Buffer][] }
   | { step: 'removing'; feed: string; keys: string[] }
   | { step: 'landed'; upserts: [key: string, partition: number, offset: number][]; removals: string[] }
+  // All of the feed's changes have landed.
   | { step: 'finished'; feed: string }
+  // The stream is not as we left it.
   | { step: 'doubted' };
 
 /** What the stream holds, as far as we know. */
@@ -34,6 +38,8 @@ export class Cache {
   readonly #records = new Map<string, Held>();
   /** Keeps a record settled while fresh boards renew it. One that expires or is evicted falls into doubt. */
   readonly #settled: LRUCache<Held, true>;
+  /** The same records by feed, so that a line's poll does not go through all of London's. */
+  readonly #byFeed = new Map<string, Set<Held>>();
   readonly #byIdHash = new Map<number, Held>();
   readonly lastBoards = new Map<string, FreshBoard>();
   /** The feeds with changes that have not been acknowledged. */
@@ -69,14 +75,12 @@ export class Cache {
     return this.#byIdHash.get(idHash(text));
   }
 
-  where(test: (held: Held) => boolean): Held[] {
-    const found: Held[] = [];
-    for (const held of this.#records.values()) if (test(held)) found.push(held);
-    return found;
+  all(): Held[] {
+    return [...this.#records.values()];
   }
 
   ofFeed(feed: string): Held[] {
-    return this.where((held) => held.lastBoard.feed === feed);
+    return [...this.#feedSet(feed)];
   }
 
   /** Ages the records. The caller gives the time, which keeps this folder free of clocks. */
@@ -116,16 +120,26 @@ export class Cache {
     }
   }
 
-  /** Hits are most of a board, so the step lists the misses. */
   #begin({ board, absent, adopted }: Step & { step: 'began' }): void {
     this.lastBoards.set(board.feed, board);
     this.unfinished.add(board.feed);
+    const ofFeed = this.#feedSet(board.feed);
+    for (const held of this.#find(adopted)) {
+      this.#feedSet(held.lastBoard.feed).delete(held);
+      ofFeed.add(held);
+    }
     const misses = new Set(this.#find(absent));
-    for (const held of this.ofFeed(board.feed).concat(this.#find(adopted))) {
+    for (const held of ofFeed) {
       if (misses.has(held)) continue;
       held.lastBoard = board;
       if (held.status === 'settled') this.#renew(held);
     }
+  }
+
+  #feedSet(feed: string): Set<Held> {
+    const set = this.#byFeed.get(feed) ?? new Set();
+    this.#byFeed.set(feed, set);
+    return set;
   }
 
   #find(keys: string[]): Held[] {
@@ -136,6 +150,7 @@ export class Cache {
     this.#drop(key);
     const held: Held = { key, row, lastBoard, status: 'in doubt', partition: 0, offset: 0, mark: 0 };
     this.#records.set(key, held);
+    this.#feedSet(lastBoard.feed).add(held);
     // A loop's later call has a number that its row alone does not show.
     if (key === row.firstKey) this.#byIdHash.set(idHash(row.text), held);
   }
@@ -159,6 +174,7 @@ export class Cache {
     if (!held) return;
     this.#settled.delete(held);
     this.#records.delete(key);
+    this.#feedSet(held.lastBoard.feed).delete(held);
     const id = idHash(held.row.text);
     if (this.#byIdHash.get(id) === held) this.#byIdHash.delete(id);
   }

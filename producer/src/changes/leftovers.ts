@@ -18,7 +18,8 @@ export function expiredRows(feed: string, nowMs: number, cache: Cache, settings:
 export function unfollowedRows(followed: Feed[], nowMs: number, cache: Cache): Change[] {
   const names = new Set(followed.map(({ name }) => name));
   return cache
-    .where((held) => !names.has(held.lastBoard.feed))
+    .all()
+    .filter((held) => !names.has(held.lastBoard.feed))
     .map((held) => removal(held, clockNow(held.lastBoard, nowMs)));
 }
 

@@ -47,7 +47,7 @@ export class Delivery {
       state.position = positionOf(found);
       return;
     }
-    if (state.cache.where(({ status }) => status === 'settled').length > 0)
+    if (state.cache.all().some(({ status }) => status === 'settled'))
       this.logger.warn(`Every prediction is in doubt, and will be sent again or removed: ${surprise}`);
     await state.record([{ step: 'doubted' }], positionOf(found));
   }

@@ -33,9 +33,9 @@ export function surpriseIn(
   if (added > left.unconfirmed) return 'the stream has messages that this producer cannot account for';
 
   const starts = new Map(bounds.map(({ partition, low }) => [partition, low]));
-  const lost = cache.where(
-    (held) => held.status === 'settled' && held.offset < (starts.get(held.partition) ?? 0),
-  );
+  const lost = cache
+    .all()
+    .filter((held) => held.status === 'settled' && held.offset < (starts.get(held.partition) ?? 0));
   return lost.length > 0
     ? `the stream no longer holds the messages of ${lost.length} predictions`
     : undefined;

@@ -56,7 +56,7 @@ export function* snapshot(cache: Cache, position: Position, settings: Settings):
 
 function* pagesOf(cache: Cache): Generator<[FreshBoard, Held[]]> {
   const pages = new Map<FreshBoard, Held[]>();
-  for (const held of cache.where(() => true)) {
+  for (const held of cache.all()) {
     const page = pages.get(held.lastBoard) ?? [];
     pages.set(held.lastBoard, page);
     if (page.push(held) === ROWS_PER_PAGE) yield [held.lastBoard, page.splice(0)];
