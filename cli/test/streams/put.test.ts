@@ -79,14 +79,19 @@ describe('put', () => {
     folder,
     onTestFinished,
   }) => {
-    const { emulator, env } = await startStream({ onTestFinished });
+    // A fault throttles it, since a busy machine may never write fast enough to meet the rate limit.
+    const { emulator, env } = await startStream({ onTestFinished }, { profile: 'open' });
     const values = numbered(2200).map((text) => text.padEnd(1000, '.'));
     writeFileSync(join(folder, 'values.txt'), values.join('\r\n'));
     emulator.faults.add({ kind: 'error', operation: 'put', count: 1 });
+    emulator.faults.add({ kind: 'throttle', operation: 'put', throttleMs: 100 });
     expect((await headway(['put', 'values.txt'], env).ended).status).toBe(0);
-    expect((await valuesIn(emulator)).findIndex((value, at) => value !== values[at])).toBe(-1);
-    expect(await valuesIn(emulator)).toHaveLength(values.length);
-    expect(await (await fetch(`${emulator.endpoint}/metrics`)).text()).toMatch(/throttles_total\{.*\} [1-9]/);
+    const stored = await valuesIn(emulator);
+    expect(stored.findIndex((value, at) => value !== values[at])).toBe(-1);
+    expect(stored).toHaveLength(values.length);
+    const metrics = await (await fetch(`${emulator.endpoint}/metrics`)).text();
+    expect(metrics).toMatch(/throttles_total\{.*\} [1-9]/);
+    expect(metrics).toContain('refusals_total{kind="injected"} ');
   });
 
   test.for([
