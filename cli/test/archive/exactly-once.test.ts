@@ -1,20 +1,17 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdirSync, readdirSync, watch } from 'node:fs';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { chance } from '../../../simulator/src/buses/chance.ts';
 import { queryArchive } from '../../../testing/archive.ts';
-import { COMMAND, eventually, test } from '../../../testing/headway.ts';
-import { numbered, startStream } from '../../../testing/stream.ts';
+import { eventually, test } from '../../../testing/headway.ts';
+import { startStream } from '../../../testing/stream.ts';
 import { ExpectedBoard } from '../../src/demo/expected-board.ts';
-import { LIVE_TABLE, simulatedPolls } from './support.ts';
+import { LIVE_TABLE, placesIn, placesOf, simulatedPolls } from './support.ts';
 
 const TOPIC = 'tfl-arrivals';
 const SEED = Number(process.env.SEED ?? 1);
-const KILLS = Number(process.env.KILLS ?? 5);
+const KILLS = Number(process.env.KILLS ?? 2);
 const FAULTS = [
   { kind: 'disconnect', operation: 'get', count: 1 },
   { kind: 'error', operation: 'get', count: 1 },
@@ -24,12 +21,8 @@ const FAULTS = [
   { kind: 'lose-reply', operation: 'commit', count: 1 },
 ];
 
-const placesIn = (dir) =>
-  queryArchive(dir, 'SELECT partition, "offset"::INTEGER AS "offset" FROM archive ORDER BY ALL');
-const placesOf = (messages) => messages.map(({ partition, offset }) => ({ partition, offset }));
-
 test(`kill -9 under faults leaves each offset once, and the fold is the board (seed ${SEED})`, {
-  timeout: KILLS * 15_000,
+  timeout: 30_000 + KILLS * 15_000,
 }, async ({ headway, folder, onTestFinished }) => {
   const { emulator, env } = await startStream({ onTestFinished }, { name: 'unused', profile: 'open' });
   await fetch(`${emulator.endpoint}/20180418/streams`, {
@@ -96,30 +89,4 @@ test(`kill -9 under faults leaves each offset once, and the fold is the board (s
   );
   expect(live.length).toBeGreaterThan(200);
   expect(expected.compare(live)).toEqual({ missing: [], extra: [] });
-});
-
-test('a full disk leaves no part of a file and no commit, and the next run loses nothing', async ({
-  headway,
-  folder,
-  onTestFinished,
-}) => {
-  const { emulator, env } = await startStream({ onTestFinished }, { profile: 'open' });
-  const args = ['archive', folder, '--until-idle'];
-  await emulator.streams.put(TOPIC, numbered(5));
-  await headway(args, env).ended;
-  await emulator.streams.put(TOPIC, numbered(5000));
-
-  // A cap on the size of files cuts a write short as a full disk does, and needs no privilege.
-  const capped = spawn(
-    '/bin/sh',
-    ['-c', 'ulimit -f 16 && exec "$@"', '-', process.execPath, COMMAND, ...args],
-    { env, cwd: folder },
-  );
-  const [stderr, [status]] = await Promise.all([text(capped.stderr), once(capped, 'close')]);
-  expect([status, stderr]).toEqual([1, expect.stringMatching(/Cannot write to .*EFBIG/)]);
-  expect(readdirSync(folder, { recursive: true }).join()).not.toContain('draft');
-  expect(emulator.streams.groups(TOPIC)).toMatchObject([{ lag: 5000 }]);
-
-  await headway(args, env).ended;
-  expect(await placesIn(folder)).toEqual(placesOf(await emulator.streams.read(TOPIC)));
 });

@@ -3,8 +3,7 @@ import { Writable } from 'node:stream';
 import { createLogger, parseSettings } from '@headway/common';
 import { runProducer } from '@headway/producer';
 import { startSimulator } from '@headway/simulator';
-import { ArchiveFolder } from '../../../consumer/src/archive/folder.ts';
-import { temporaryFolder } from '../../../testing/folder.ts';
+import { queryArchive } from '../../../testing/archive.ts';
 import { linesOf } from '../../../testing/headway.ts';
 
 /** The first block of code in this language in the report's manual. */
@@ -53,13 +52,6 @@ export async function simulatedPolls(options, count, variables = {}, afterPoll =
   return polls;
 }
 
-/** An archive of these values, made without a stream. */
-export async function archiveOf(values, { dir = temporaryFolder(), gaps = [] } = {}) {
-  const folder = await ArchiveFolder.open(dir);
-  for (const [offset, value] of values.entries()) {
-    folder.add({ partition: 0, offset, timestamp: 0, key: null, value: Buffer.from(value) });
-  }
-  await folder.finishRound({ topic: 'tfl-arrivals', ends: [], gaps });
-  await folder.close();
-  return dir;
-}
+export const placesIn = (dir) =>
+  queryArchive(dir, 'SELECT partition, "offset"::INTEGER AS "offset" FROM archive ORDER BY ALL');
+export const placesOf = (messages) => messages.map(({ partition, offset }) => ({ partition, offset }));

@@ -2,9 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parquetWriteFile } from 'hyparquet-writer';
 import { expect } from 'vitest';
+import { archiveOf, busesAt, valuesOf } from '../../../report/test/support.ts';
 import { test } from '../../../testing/headway.ts';
-import { archiveOf } from '../archive/support.ts';
-import { busesAt, valuesOf } from './support.ts';
 
 const TIMES = [0, 60, 600, 660, 1200, 1260, 1800];
 

@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { archiveOf } from '../archive/support.ts';
-import { busesAt, predicted, removed, reportOn, START_SEC, valuesOf } from './support.ts';
+import { archiveOf, busesAt, predicted, removed, reportOn, START_SEC, valuesOf } from './support.ts';
 
 const report = async (messages, selection = {}) => reportOn(await archiveOf(valuesOf(messages)), selection);
 const every = (stepSec, count, firstSec = 0) =>

@@ -1,4 +1,17 @@
-import { buildReport, Database } from '@headway/report';
+import { ArchiveFolder } from '../../consumer/src/archive/folder.ts';
+import { temporaryFolder } from '../../testing/folder.ts';
+import { buildReport, Database } from '../src/index.ts';
+
+/** An archive of these values, made without a stream. */
+export async function archiveOf(values, { dir = temporaryFolder(), gaps = [] } = {}) {
+  const folder = await ArchiveFolder.open(dir);
+  for (const [offset, value] of values.entries()) {
+    folder.add({ partition: 0, offset, timestamp: 0, key: null, value: Buffer.from(value) });
+  }
+  await folder.finishRound({ topic: 'tfl-arrivals', ends: [], gaps });
+  await folder.close();
+  return dir;
+}
 
 /** An archive's report, with the arrivals that it rests on. */
 export function reportOn(dir, selection = {}) {
