@@ -110,8 +110,8 @@ describe('put', () => {
     [
       'a dump taken for values',
       [],
-      '{"partition":0,"offset":0,"timestamp":1,"key":null}',
-      'Add --format json',
+      '\n{"partition":0,"offset":0,"timestamp":1,"key":null}',
+      'Line 2 was printed by consume --format json. Add --format json',
     ],
   ])(
     'writes nothing of a file with %s',

@@ -42,11 +42,13 @@ export async function put(options: PutOptions): Promise<Tally> {
 function lineParser({ format, key: keyText, settings }: PutOptions): Parse {
   const key = keyText === undefined ? null : Buffer.from(keyText);
   const maxKeyBytes = logsInToStreamPool(settings) ? MAX_OCI_KEY_BYTES : MAX_MESSAGE_BYTES;
+  let isFirst = true;
   return (line) => {
-    if (format === undefined && line.number === 1 && isDumpLine(line)) {
+    if (isFirst && format === undefined && isDumpLine(line)) {
       const choice = 'Add --format json to write the messages that it describes, or --format value.';
       throw new BadLineError(line.number, `was printed by consume --format json. ${choice}`);
     }
+    isFirst = false;
     const message = format === 'json' ? parseJsonLine(line, key) : { key, value: line.bytes };
     if (sizeOf(message) > MAX_MESSAGE_BYTES) {
       throw new BadLineError(
