@@ -40,7 +40,7 @@ async function startShop(onTestFinished) {
   return { emulator, env, join, commit, commits };
 }
 
-test('streams lists every partition with its offsets', async ({ headway, onTestFinished }) => {
+test.concurrent('streams lists every partition with its offsets', async ({ headway, onTestFinished }) => {
   const { env } = await startShop(onTestFinished);
   expect(cellsOf(await headway(['streams'], env).ended)).toEqual([
     ['STREAM', 'PARTITION', 'START', 'END', 'MESSAGES'],
@@ -53,7 +53,7 @@ test('streams lists every partition with its offsets', async ({ headway, onTestF
   ]);
 });
 
-describe('groups', () => {
+describe.concurrent('groups', () => {
   test('lists commits and lag, and what lag would hide', async ({ headway, onTestFinished }) => {
     const { env, commit } = await startShop(onTestFinished);
     await Promise.all([commit('billing', '3'), commit('lost', '9')]);
@@ -100,7 +100,7 @@ describe('groups', () => {
   });
 });
 
-test('on a Kafka with few admin calls, each command works or names the call', async ({
+test.concurrent('on a Kafka with few admin calls, each command works or names the call', async ({
   headway,
   onTestFinished,
 }) => {

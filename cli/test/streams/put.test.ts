@@ -20,7 +20,8 @@ function fed(run, input) {
   return run.ended;
 }
 
-describe('put', () => {
+// Side by side, since these spend most of their time waiting.
+describe.concurrent('put', () => {
   test('carries a dump whole to another stream, and to another Kafka', async ({
     headway,
     onTestFinished,
