@@ -8,6 +8,8 @@ import { COMMAND, test } from '../../../testing/headway.ts';
 import { numbered, startStream } from '../../../testing/stream.ts';
 import { placesIn, placesOf } from './support.ts';
 
+const TOPIC = 'tfl-arrivals';
+
 test('a full disk leaves no part of a file and no commit, and the next run loses nothing', async ({
   headway,
   folder,
