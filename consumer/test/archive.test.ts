@@ -73,7 +73,17 @@ describe('a row', () => {
       timeToStation: 90,
       timestamp: '2026-03-02 08:00:00.123456+00',
       timing: '{"sent":"x"}',
+      otherFields: '{"timestamp":"2026-03-02T08:00:00.1234567Z"}',
     });
+  });
+
+  test.each([
+    ['2026-03-02T08:00:00.123456Z', undefined],
+    ['2026-03-02T08:00:00.1234567Z', '{"timeToLive":"2026-03-02T08:00:00.1234567Z"}'],
+  ])('in the usual order loses no digit of %s', async (timeToLive, otherFields) => {
+    const row = await rowOf(Buffer.from(JSON.stringify({ timeToLive, predictionKey: 'a' })));
+
+    expect([row.timeToLive, row.otherFields]).toEqual(['2026-03-02 08:00:00.123456+00', otherFields]);
   });
 
   test('keeps a field that has no column, or does not fit it', async () => {

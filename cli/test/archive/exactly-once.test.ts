@@ -80,7 +80,7 @@ test(`kill -9 under faults leaves each offset once, and the fold is the board (s
   const live = (
     await queryArchive(
       dir,
-      `SELECT * EXCLUDE (date, partition, "offset", messageTime, key) FROM (${LIVE_TABLE})`,
+      `SELECT * EXCLUDE (date, partition, "offset", messageTime, key, otherFields) FROM (${LIVE_TABLE})`,
     )
   ).map((row) =>
     Object.fromEntries(

@@ -90,6 +90,12 @@ export class DictionaryColumn extends Column {
     return true;
   }
 
+  /** What a row was set from, or nothing if it is null. */
+  textAt(row: number): string {
+    const index = this.cells[row];
+    return index === undefined ? '' : this.bytes.toString('utf8', this.bounds[index], this.bounds[index + 1]);
+  }
+
   override write(file: ParquetWriter, rowCount: number): ColumnChunk {
     const { bytes, bounds } = this;
     const dictionary = this.convert

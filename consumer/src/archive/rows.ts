@@ -4,11 +4,12 @@ import type { ParquetWriter } from 'hyparquet-writer';
 import { jsonHeaders } from '../consume/json-line.ts';
 import type { StreamMessage } from '../stream-message.ts';
 import { Column, DictionaryColumn } from './column.ts';
-import { CONTENT, FIELDS, forColumns, PLACE } from './schema.ts';
+import { CONTENT, FIELDS, forColumns, PLACE, TIME_FIELDS } from './schema.ts';
 import { copyUsualFields, type Field } from './usual-fields.ts';
 
 /** The start of the year 10000, which no reader's times reach. */
 const END_OF_TIME_MS = 253_402_300_800_000;
+const FINER_THAN_MICROSECONDS = /\.\d{7}/;
 
 /** When the message was written, or 1970 if the broker gave no time that a date can hold. */
 export function messageTimeMs({ timestamp }: StreamMessage): number {
@@ -59,7 +60,10 @@ export class Rows {
   private addValue(row: number, value: Buffer): boolean {
     const { fields, content } = this;
     if (!isUtf8(value)) return false;
-    if (copyUsualFields(value, fields, row) && content.predictionKey.cells[row] !== undefined) return true;
+    if (copyUsualFields(value, fields, row) && content.predictionKey.cells[row] !== undefined) {
+      this.addOtherFields(row, []);
+      return true;
+    }
     for (const { column } of fields) column.cells[row] = undefined;
 
     const text = value.toString();
@@ -67,10 +71,19 @@ export class Rows {
     if (!record) return false;
     const others = Object.entries(record).filter(([name, field]) => !this.addField(row, name, field));
     if (isRemoval(record)) content.operationType.set(row, Buffer.from(String(REMOVAL)));
-    if (others.length > 0)
-      content.otherFields.set(row, Buffer.from(JSON.stringify(Object.fromEntries(others))));
+    this.addOtherFields(row, others);
     // Parsing can lose something: it rounds a long number, and drops the first of two fields with one name.
     return JSON.stringify(record) === text;
+  }
+
+  /** Keeps these, and each time that its column has cut short: TfL's `timestamp` can have seven decimals. */
+  private addOtherFields(row: number, others: [name: string, field: unknown][]): void {
+    for (const name of TIME_FIELDS) {
+      const text = this.content[name].textAt(row);
+      if (FINER_THAN_MICROSECONDS.test(text)) others.push([name, text]);
+    }
+    if (others.length > 0)
+      this.content.otherFields.set(row, Buffer.from(JSON.stringify(Object.fromEntries(others))));
   }
 
   /** False if the field has no column, or does not fit it. */

@@ -85,6 +85,10 @@ export const FIELDS = {
   removedAt: TIME,
 };
 
+export const TIME_FIELDS = (Object.keys(FIELDS) as (keyof typeof FIELDS)[]).filter(
+  (name) => FIELDS[name] === TIME,
+);
+
 export const CONTENT = { key: BYTES, headers: TEXT, ...FIELDS, otherFields: TEXT, value: BYTES };
 
 /** Makes something for each of these columns. */
