@@ -31,6 +31,14 @@ describe('a prediction', () => {
     ["gives way to a loop's next call", [due, predicted('bus', 630, 2000)], [600]],
     ['is one of two for a train', twice({}), [600]],
     ['is one of two for trains without numbers', twice({ vehicleId: '' }), [600, 600]],
+    [
+      'passes from train to train, as on the DLR',
+      [due, predicted('bus', 630, 840), predicted('bus', 850, 900), removed(later, 930)].map((each) => ({
+        ...each,
+        vehicleId: '',
+      })),
+      [600, 900],
+    ],
     ['has no time', [due, removed(due, 630)].map((each) => ({ ...each, expectedArrival: '' })), []],
   ])('that %s', async (_, messages, arrivalsSec) => {
     const { arrivals } = await report(messages);
@@ -89,6 +97,18 @@ describe('waits', () => {
 
     expect(outages).toEqual([]);
     expect(routes).toMatchObject([{ lineId: 'N25', headways: 6, waitSec: 150 }]);
+  });
+
+  test.each([
+    ['leave out the time that a partition has yet to be archived for', [predicted('cut', 1500, 2700)], 150],
+    ['keep the time in which a partition was only quiet', [], 265],
+  ])('%s', async (_, pending, waitSec) => {
+    const ahead = busesAt([...every(600, 4), ...every(600, 10, 2400)]);
+    const behind = [...busesAt(every(600, 3, 300)), ...pending];
+    const partitionOf = (offset) => (offset < ahead.length ? 0 : 1);
+    const { routes } = await reportOn(await archiveOf(valuesOf([...ahead, ...behind]), { partitionOf }));
+
+    expect(routes[0].waitSec).toBeCloseTo(waitSec, 0);
   });
 
   test('leave out the night, but keep a long headway in which nothing changed', async () => {

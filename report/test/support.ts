@@ -3,10 +3,16 @@ import { temporaryFolder } from '../../testing/folder.ts';
 import { buildReport, Database } from '../src/index.ts';
 
 /** An archive of these values, made without a stream. */
-export async function archiveOf(values, { dir = temporaryFolder(), gaps = [] } = {}) {
+export async function archiveOf(values, { dir = temporaryFolder(), gaps = [], partitionOf = () => 0 } = {}) {
   const folder = await ArchiveFolder.open(dir);
   for (const [offset, value] of values.entries()) {
-    folder.add({ partition: 0, offset, timestamp: 0, key: null, value: Buffer.from(value) });
+    folder.add({
+      partition: partitionOf(offset),
+      offset,
+      timestamp: 0,
+      key: null,
+      value: Buffer.from(value),
+    });
   }
   await folder.finishRound({ topic: 'tfl-arrivals', ends: [], gaps });
   await folder.close();

@@ -3,11 +3,11 @@ CREATE TABLE calls AS
 WITH last_messages AS (
   SELECT *, CASE WHEN isRemoval THEN saidAt ELSE nextSaidAt END AS endedAt
   FROM history
-  -- A prediction that comes back has not ended, unless it is now for the same bus's next trip.
-  WHERE nextDueAt IS NULL OR nextDueAt > dueAt + 900
+  -- A prediction that comes back has not ended, unless it is now for another call, such as the bus's next trip.
+  WHERE nextDueAt IS NULL OR nextDueAt > dueAt + sameCallSec
 )
 SELECT
-  prediction, "offset", stop, vehicle,
+  prediction, "partition", "offset", stop, vehicle, sameCallSec,
   least(dueAt, endedAt) AS calledAt,
   CASE
     -- The producer removes a bus within a poll or two of its time. If not, it was not running.
@@ -25,4 +25,4 @@ CREATE TABLE arrivals AS
 SELECT prediction, "offset", stop, vehicle, calledAt AS arrivedAt
 FROM calls
 WHERE outcome = 'arrived'
-QUALIFY coalesce(lead(calledAt) OVER (PARTITION BY stop, vehicle ORDER BY calledAt) - calledAt > 900, true);
+QUALIFY coalesce(lead(calledAt) OVER (PARTITION BY stop, vehicle ORDER BY calledAt) - calledAt > sameCallSec, true);

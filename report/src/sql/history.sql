@@ -2,9 +2,11 @@
 -- because a removal has the same timestamp as the message before it. All of them share a partition.
 CREATE TABLE history AS
 SELECT
-  hash(predictionKey) AS prediction, "offset", stop, isRemoval, saidAt, dueAt,
-  -- Some trains have no number, or the placeholder 000. Then only the prediction tells them apart.
-  CASE WHEN vehicleId NOT IN ('', '000') THEN hash(vehicleId) ELSE prediction END AS vehicle,
+  hash(predictionKey) AS prediction, "partition", "offset", stop, isRemoval, saidAt, dueAt,
+  -- Only the prediction tells apart trains that have no number.
+  CASE WHEN hasNumber THEN hash(vehicleId) ELSE prediction END AS vehicle,
+  -- Times this close are of one call. Without a number, a prediction passes straight to the train behind.
+  CASE WHEN hasNumber THEN 900 ELSE 90 END AS sameCallSec,
   lead(saidAt) OVER stream AS nextSaidAt,
   lead(dueAt) OVER stream AS nextDueAt
 FROM chosen_messages

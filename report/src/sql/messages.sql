@@ -2,9 +2,10 @@
 -- A value that Headway did not write has no predictionKey, and is left out.
 CREATE VIEW messages AS
 SELECT
-  predictionKey, "offset", lineId, direction, naptanId, vehicleId, stationName, destinationName,
+  predictionKey, "partition", "offset", lineId, direction, naptanId, vehicleId, stationName, destinationName,
   currentLocation IS NOT DISTINCT FROM 'Simulated' AS isSimulated,
   operationType IS NOT DISTINCT FROM 2 AS isRemoval,
+  coalesce(vehicleId, '') NOT IN ('', '000') AS hasNumber, -- The tube's 000 is a placeholder.
   -- A removal keeps the timestamp of the prediction that it removes. Its own time is removedAt.
   epoch_us(coalesce(removedAt, "timestamp", messageTime)) // 1000000 AS saidAt,
   epoch_us(expectedArrival) // 1000000 AS dueAt
