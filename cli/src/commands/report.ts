@@ -43,7 +43,7 @@ async function report(dir: string, { line, from, to, json, html }: Flags, comman
     if (figures.summary.messages === 0) {
       const isNarrowed = [line, from, to].some((flag) => flag !== undefined);
       throw new Error(
-        `${dir} holds no predictions${isNarrowed ? ' that match --line, --from and --to' : ''}.`,
+        `${dir} holds no predictions ${isNarrowed ? 'that match --line, --from and --to' : "from `headway produce`. The Python script's never say that a bus has gone, so they give no arrivals"}.`,
       );
     }
     if (html) await writeFile(html, reportPage(figures, await routeDiagrams(database, figures)));

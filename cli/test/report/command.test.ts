@@ -60,6 +60,7 @@ test('names what is wrong with a folder or a choice', async ({ headway }) => {
     [['.'], 1, 'There is no date=*/*.parquet'],
     [[foreign], 1, 'other.parquet was not written by'],
     [[newer], 1, 'other.parquet has archive format 2'],
+    [[await archiveOf(['{"id":"1","lineId":"25"}'])], 1, 'no predictions from `headway produce`'],
     [[good, '--line', '9'], 1, 'no predictions that match'],
     [[good, '--from', '1h', '--to', '2h'], 78, '--from must be before --to'],
   ];
