@@ -40,7 +40,6 @@ export class Program {
       cwd,
       env: { PATH: process.env.PATH, HOME: cwd, ...env },
       stdio: ['ignore', onLine ? 'pipe' : 'ignore', 'pipe'],
-      timeout: LONGEST_RUN_MS,
     });
     this.#child.stderr?.on('data', (text) => {
       this.log = (this.log + text).slice(-KEPT_LOG_CHARACTERS);
@@ -50,8 +49,10 @@ export class Program {
     scope.defer(() => this.stop('SIGTERM'));
   }
 
+  /** Only a program that is waited for has a deadline, since a server must outlast all of its row's runs. */
   async succeeded(): Promise<void> {
-    await this.#closed;
+    const deadline = setTimeout(() => this.#child.kill(), LONGEST_RUN_MS);
+    await this.#closed.finally(() => clearTimeout(deadline));
     if (this.#child.exitCode !== 0) throw this.#failure('failed');
   }
 
