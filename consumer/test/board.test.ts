@@ -134,6 +134,17 @@ describe('one call is one line', () => {
   });
 });
 
+it.each([
+  ['Ilford Bus Station', 'null', 'Ends here'],
+  ['Ilford', 'null', 'Ends here'],
+  ['Ilford Library', 'Seven Kings', 'Ilford'],
+  ['Ilfords Farm', 'null', 'Ilford'],
+  ['Bow Church', 'null', 'Ilford'],
+])('shows a bus for Ilford at %s, towards %s, as: %s', (stationName, towards, shown) => {
+  const lines = draw([bus('a', 3, { stationName, towards })], { query: stationName });
+  expect(rowsOf(lines)).toEqual([['25', shown, '3 min']]);
+});
+
 it("replaces the Python script's rows by those of a later board, and never of an earlier one", () => {
   const sent = (minutes, second) => ({
     ...train('', minutes, { id: '7', timestamp: `2026-03-01T11:59:${second}Z` }),
@@ -154,6 +165,10 @@ describe('a stop is found', () => {
     bus('c', 2, { naptanId: '490007001B', stationName: "St. Paul's Road" }),
     train('d', 1),
     train('e', 1, { naptanId: '910GELMSTN', stationName: 'Elm Street Rail Station' }),
+    bus('f', 1, { naptanId: '490000254J', stationName: 'Kings Cross Sq' }),
+    bus('g', 1, { naptanId: '490008001E', stationName: 'Embankment' }),
+    bus('h', 1, { naptanId: '490008002E', stationName: 'Bank Street' }),
+    train('i', 1, { naptanId: '940GZZLUBNK', stationName: 'Bank Underground Station' }),
     ...others,
   ];
 
@@ -168,6 +183,11 @@ describe('a stop is found', () => {
     ['Oakhill&Vale', ['940GZZLUOAK']],
     ['oakhill vale', ['940GZZLUOAK']],
     ['elm st', ['910GELMSTN']],
+    ['490G00254J', ['490000254J']],
+    // A short group's number has nothing to do with its poles' numbers.
+    ['490G000254', []],
+    ['kings x square', ['490000254J']],
+    ['bank', ['940GZZLUBNK', '490008002E', '490008001E']],
     ['.*', []],
   ])('by %s', (query, ids) => {
     expect(draw(values, { query }).filter((line) => /^\d{3}\w+$/.test(line))).toEqual(ids);

@@ -119,7 +119,7 @@ function describeNothing({ miss, updatedMs }: BoardView): string[] {
   if (!miss) return ['No departures are expected.'];
   const nothing = `No departures at a stop that matches "${terminalText(miss.query)}".`;
   if (miss.isUnusableId)
-    return [nothing, "Predictions carry no hub id, and no code from a stop's sign. Give its name."];
+    return [nothing, "Predictions carry no hub id, group id or code from a stop's sign. Give its name."];
   return miss.suggestions.length > 0 ? [nothing, 'The nearest names are:', ...miss.suggestions] : [nothing];
 }
 

@@ -38,6 +38,10 @@ export function rowOf(record: Prediction): Row | undefined {
   const named = text(record.destinationName) || towards;
   const destination = isBus ? named : withoutStation(named);
   const destinationId = text(record.destinationNaptanId);
+  // A bus's destination names an area with several stops, of which only the last points towards nowhere.
+  const isNamedEnd = isBus
+    ? towards === '' && `${stopName} `.startsWith(`${destination} `)
+    : destination === withoutStation(stopName);
   const madeMs = instantMs(record.timestamp) ?? 0;
   return {
     stopId,
@@ -51,8 +55,7 @@ export function rowOf(record: Prediction): Row | undefined {
     platform: text(record.platformName).replace(/^Platform Unknown$/i, ''),
     destination,
     towards,
-    // A bus's destination names an area, which may have several stops of that name.
-    endsHere: destinationId ? destinationId === stopId : !isBus && destination === withoutStation(stopName),
+    endsHere: destinationId ? destinationId === stopId : isNamedEnd,
     dueMs: isBus ? arrivalMs : leavesAtMs(arrivalMs, madeMs, instantMs(record.timeToLive)),
     madeMs,
     expiresAtMs: expiresAtMs(record),

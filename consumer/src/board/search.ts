@@ -2,11 +2,16 @@ import { distance } from 'fastest-levenshtein';
 import type { StopName } from './stops.ts';
 
 const SUGGESTIONS = 3;
+const STATION = /( (Underground|Rail|DLR|Bus))? Station$/;
 const SPELLINGS = new Map([
   ['street', 'st'],
   ['saint', 'st'],
   ['rd', 'road'],
   ['stn', 'station'],
+  ['sq', 'square'],
+  ['ln', 'lane'],
+  ['ave', 'avenue'],
+  ['x', 'cross'],
 ]);
 
 /** Finds stops as people type them: by id, or by part of a name in any case and punctuation. */
@@ -25,10 +30,11 @@ export class StopSearch {
     return this.matchesId(stop) || this.matchesName(stop);
   }
 
-  /** The stops with this id, or else those with this in their name. */
+  /** The stops with this id, or else those with this in their name, the closest names first. */
   among<Stop extends StopName>(stops: Stop[]): Stop[] {
     const byId = stops.filter((stop) => this.matchesId(stop));
-    return byId.length > 0 ? byId : stops.filter((stop) => this.matchesName(stop));
+    if (byId.length > 0) return byId;
+    return stops.filter((stop) => this.matchesName(stop)).sort((a, b) => this.rank(a) - this.rank(b));
   }
 
   /** The names that have a run of words most like the query. */
@@ -45,9 +51,16 @@ export class StopSearch {
       .map(({ name }) => name);
   }
 
-  /** TfL's hubs and the five digits on a bus stop's sign are in no prediction, so they cannot be looked up. */
+  /** Hubs, groups with a short number and the five digits on a stop's sign are like no id in a prediction. */
   get isUnusableId(): boolean {
-    return /^(hub[a-z]{3}|\d{5})$/.test(this.typed);
+    return /^(hub[a-z]{3}|490g\d{6}|\d{5})$/.test(this.typed);
+  }
+
+  /** For "bank": Bank Station, then Bank Street, then Embankment. */
+  private rank({ name }: StopName): number {
+    if (respell(wordsOf(name.replace(STATION, ''))) === this.respelled) return 0;
+    const words = wordsOf(name);
+    return words.some((_, at) => respell(words.slice(at)).startsWith(this.respelled)) ? 1 : 2;
   }
 
   /** An id may stand among other words, as in an address copied from TfL's site. */
@@ -70,9 +83,9 @@ function isIdOf(typed: string, stopId: string): boolean {
   // 9400ZZLUBXN1 is a platform of 940GZZLUBXN, and 4900ZZLUBXN1 an entrance.
   const station = /^9[1-4]0g(\w+)$/.exec(stopId)?.[1];
   if (station) return new RegExp(`^(9[1-4]|49)00${station}\\d*$`).test(typed);
-  // 490G00005524 is the group of poles that 490005524F is in.
-  const group = /^490g(\d+)$/.exec(typed)?.[1];
-  return group !== undefined && Number(group) === Number(/^490(\d{6})/.exec(stopId)?.[1]);
+  // 490005524F is in the group 490G00005524, and 490000254J in 490G00254J. 490G000254 is unrelated to either.
+  const group = /^490g(?:000(\d{5})|(\d{5})[a-z]\w*)$/.exec(typed);
+  return group !== null && stopId.startsWith(`4900${group[1] ?? group[2]}`);
 }
 
 function isLongId(word: string): boolean {
