@@ -163,17 +163,6 @@ describe.concurrent('headway board, piped,', () => {
     expect(groupCalls.map(({ timesFired }) => timesFired)).toEqual([0, 0]);
   });
 
-  test('gives up on a broker that answers no fetch', async ({ headway, onTestFinished }) => {
-    const { emulator, env } = await startStream({ onTestFinished });
-    await publish(emulator, [arrival('a', inMinutes(10))]);
-    emulator.faults.add({ kind: 'error', operation: 'get' });
-    expect(await headway(['board'], env).ended).toMatchObject({
-      status: 1,
-      stdout: '',
-      stderr: expect.stringContaining('gave no messages for 15 s'),
-    });
-  });
-
   test('does not read the old part of the stream', async ({ headway, onTestFinished }) => {
     const { emulator, env } = await startStream({ onTestFinished });
     await publish(

@@ -164,6 +164,7 @@ describe.concurrent('over Kafka', () => {
     [1, []],
     [3, []],
     [1, ['--group=g']],
+    [3, ['--group=g']],
   ])(
     'it stops and says why when the stream is made again with %i partitions, given %j',
     async ([partitions, flags], { headway, onTestFinished }) => {
