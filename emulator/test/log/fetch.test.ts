@@ -1,9 +1,10 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { Fetch } from '../../src/kafka/apis/fetch.ts';
 import { ErrorCode } from '../../src/kafka/errors.ts';
 import { decodeBatch } from '../../src/log/index.ts';
-import { call } from '../kafka/support/broker.ts';
-import { batchOf, fetchRequest, startRaw } from '../kafka/support/raw-client.ts';
+import { startServer } from '../../src/server.ts';
+import { call, TOPIC } from '../kafka/support/broker.ts';
+import { batchOf, connectRaw, fetchRequest, startRaw } from '../kafka/support/raw-client.ts';
 
 /** Each batch fills a reply, so the next one is read ahead. */
 async function withLargeBatches() {
@@ -36,4 +37,20 @@ test("a fetch that names another broker's leader epoch is refused", async () => 
   const request = fetchRequest(0);
   Object.assign(request.topics[0].partitions[0], { currentLeaderEpoch: 3 });
   expect(await fetch(request)).toMatchObject({ errorCode: ErrorCode.UNKNOWN_LEADER_EPOCH });
+});
+
+test('a fetch that waits for more after a batch larger than its share still gets that batch', async () => {
+  const server = await startServer({ profile: 'open', streams: [TOPIC] });
+  onTestFinished(() => server.close());
+  const { traffic } = server.service.partitions.get(server.service.streams.all()[0], 0);
+  const [reader, writer] = [await connectRaw(server.kafkaPort), await connectRaw(server.kafkaPort)];
+  for (const letter of 'ab') await writer.produce(batchOf(letter.repeat(100_000)));
+  const request = fetchRequest(1, { minBytes: 500_000, maxWaitMs: 60_000 });
+  request.topics[0].partitions[0].maxBytes = 1000;
+  const answered = reader.ask(Fetch, request);
+  await expect.poll(() => traffic.bytesOut).toBeGreaterThan(0);
+  await writer.produce(batchOf('c'));
+  const [{ errorCode, records }] = (await answered).topics[0].partitions;
+  expect(errorCode).toBe(0);
+  expect(decodeBatch(records)).toMatchObject([{ offset: 1 }]);
 });

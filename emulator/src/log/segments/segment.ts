@@ -101,7 +101,7 @@ export class Segment {
   async read(offset: number, maxBytes: number): Promise<StoredBatch[]> {
     const index = await this.#indexed();
     let position = index.lastPosition((landmark) => landmark.baseOffset <= offset);
-    const reach = position + INDEX_INTERVAL_BYTES + maxBytes;
+    const reach = position + INDEX_INTERVAL_BYTES + Math.max(0, maxBytes);
     const length = index.lastPosition((landmark) => landmark.position <= reach) - position;
     const scanner = this.scanner();
     // Little more than is wanted: the batches are views of this, so a reply holds all of it until it is sent.
