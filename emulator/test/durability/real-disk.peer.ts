@@ -1,5 +1,7 @@
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { temporaryFolder } from '../../../testing/folder.ts';
@@ -96,6 +98,20 @@ test('under a hard limit of 64 open files, 300 partitions are written, read, and
   }
   expect(values).toEqual([...messages.keys()]);
   expect(second.complaints).toEqual([]);
+});
+
+test('a connected producer goes on writing when other connections have taken every descriptor', async () => {
+  const emulator = await started(join(temporaryFolder(), 'data'), ['prlimit', '--nofile=64:64']);
+  await emulator.produce('before');
+  const port = Number(new URL((await emulator.ready).endpoint).port);
+  const crowd = Array.from({ length: 64 }, () => connect(port, '127.0.0.1').on('error', () => {}));
+  // The first to be turned away shows that none is left.
+  await Promise.race(crowd.map((socket) => once(socket.resume(), 'close').catch(() => {})));
+  // Enough for a checkpoint too.
+  for (let count = 0; count < 6; count++) await emulator.produce('x'.repeat(900_000));
+  for (const socket of crowd) socket.destroy();
+  await expect.poll(emulator.read).toHaveLength(7);
+  expect(emulator.complaints).toEqual([]);
 });
 
 test.each([

@@ -6,10 +6,12 @@ import { messageOf, StorageError } from '../errors.ts';
 import { onFirstUse } from '../on-first-use.ts';
 import { inPieces } from '../pieces.ts';
 import type { Disk } from './disk.ts';
+import { SpareDescriptors } from './spare-descriptors.ts';
 
 const locks = onFirstUse<{ tryLock(descriptor: number): boolean }>('fs-native-extensions');
 const read = promisify(fs.read);
 const writev = promisify(fs.writev);
+const ftruncate = promisify(fs.ftruncate);
 const fdatasync = promisify(fs.fdatasync);
 const fsync = promisify(fs.fsync);
 /** Copying this much to or from the page cache is quicker than handing the job to another thread. */
@@ -18,6 +20,8 @@ const SMALL_BYTES = 64 * 1024;
 const MAX_CALL_BYTES = 2 * 1024 * 1024 - 1;
 /** A file is open only during a call, so this is all the descriptors that any number of logs take. */
 const inTurn = pLimit(16);
+/** One more for `readSmall`. */
+const descriptors = new SpareDescriptors(inTurn.concurrency + 1);
 
 export const realDisk: Disk = {
   read: (path, position, length) =>
@@ -35,10 +39,7 @@ export const realDisk: Disk = {
 
   resize: (path, sizeBytes) =>
     attempt('write', path, () =>
-      inTurn(async () => {
-        const file = await open(path, fs.constants.O_RDWR | fs.constants.O_CREAT, 0o600);
-        await file.truncate(sizeBytes).finally(() => file.close());
-      }),
+      withFile(path, fs.constants.O_RDWR | fs.constants.O_CREAT, (file) => ftruncate(file, sizeBytes)),
     ),
 
   sync: (path) => attempt('sync', path, () => withFile(path, 'r+', fdatasync)),
@@ -72,7 +73,10 @@ export const realDisk: Disk = {
   lock: (path) =>
     attempt('lock', path, async () => {
       const file = await open(path, 'a', 0o600);
-      if (locks().tryLock(file.fd)) return () => file.close();
+      if (locks().tryLock(file.fd)) {
+        const releaseSpares = descriptors.keep();
+        return () => file.close().finally(releaseSpares);
+      }
       await file.close();
       return undefined;
     }),
@@ -83,7 +87,10 @@ export const unsyncedDisk: Disk = {
   ...realDisk,
   sync: async () => {},
   syncFolder: async () => {},
-  lock: async () => async () => {},
+  lock: async () => {
+    const releaseSpares = descriptors.keep();
+    return async () => releaseSpares();
+  },
 };
 
 async function attempt<T>(verb: string, path: string, task: () => Promise<T>): Promise<T> {
@@ -100,25 +107,25 @@ function ignoring(code: string): (error: NodeJS.ErrnoException) => undefined {
   };
 }
 
-/** Opening a file that exists takes microseconds, which is less than a trip to another thread. */
-function withFile<T>(path: string, flags: string, task: (file: number) => Promise<T>): Promise<T> {
+/** Opening a file takes microseconds, which is less than a trip to another thread. */
+function withFile<T>(path: string, flags: string | number, task: (file: number) => Promise<T>): Promise<T> {
   return inTurn(() => {
-    const file = fs.openSync(path, flags);
-    return task(file).finally(() => fs.closeSync(file));
+    const file = descriptors.open(path, flags);
+    return task(file).finally(() => descriptors.close(file));
   });
 }
 
 /** It gives its descriptor back before anything else runs, so it need not wait behind syncs for a turn. */
 function readSmall(path: string, position: number, length: number): Buffer {
   const bytes = Buffer.allocUnsafe(length);
-  const file = fs.openSync(path, 'r');
+  const file = descriptors.open(path, 'r');
   try {
     let filled = 0;
     for (let count = -1; count !== 0 && filled < length; filled += count)
       count = fs.readSync(file, bytes, filled, length - filled, position + filled);
     return bytes.subarray(0, filled);
   } finally {
-    fs.closeSync(file);
+    descriptors.close(file);
   }
 }
 
