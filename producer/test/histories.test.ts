@@ -8,6 +8,8 @@ import { at, bus, contentOf, withoutClock } from './support/records.ts';
 import { Rig } from './support/rig.ts';
 
 const SEED = Number(process.env.SEED ?? 20260302);
+/** Few by default, as those with a saved state wait for the disk. The suite asks for more. */
+const HISTORIES = Number(process.env.HISTORIES ?? 10);
 const TTL_SEC = 600;
 
 // Few values for each field, so that shared ids, loops, repeats and returns are all common.
@@ -89,7 +91,7 @@ test('over any history, the fold equals the board, no message is redundant, and 
     }
     seen.removals += rig.stream.filter(isRemoval).length;
   });
-  await fc.assert(property, { seed: SEED, numRuns: 150 });
+  await fc.assert(property, { seed: SEED, numRuns: 8 * HISTORIES });
   expect(Math.min(...Object.values(seen))).toBeGreaterThan(50);
 });
 
@@ -119,7 +121,7 @@ test('after any mix of lost sends, lost replies and crashes, calm boards leave n
     await rig.state.close();
     expect(contentOf(rig.folded)).toEqual(contentOf(live(polls[0].records)));
   });
-  await fc.assert(property, { seed: SEED, numRuns: 30 });
+  await fc.assert(property, { seed: SEED, numRuns: HISTORIES });
 });
 
 test('over several feeds, with wrong clocks and a stream that changes behind our back, the fold follows', async () => {
@@ -186,5 +188,5 @@ test('over several feeds, with wrong clocks and a stream that changes behind our
       expect(contentOf(rig.folded)).toEqual(contentOf(live(keptLines.flatMap((line) => boards.get(line)))));
     },
   );
-  await fc.assert(property, { seed: SEED, numRuns: 40 });
+  await fc.assert(property, { seed: SEED, numRuns: HISTORIES });
 });
