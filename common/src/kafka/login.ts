@@ -26,7 +26,7 @@ export function explainRefusedLogin({ KAFKA_USERNAME = '' }: Settings): string {
 
 function describeUsername(username: string): string {
   const form =
-    'On OCI, KAFKA_USERNAME is tenancy/user/POOL_OCID, or tenancy/domain/user/POOL_OCID with identity domains.';
+    'On OCI, KAFKA_USERNAME is tenancy/domain/user/POOL_OCID, or tenancy/user/POOL_OCID without identity domains.';
   const parts = username.split('/');
   if (parts.length < 3 || parts.length > 4) return `${form} Yours has ${parts.length} part(s).`;
 
