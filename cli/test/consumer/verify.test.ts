@@ -1,14 +1,16 @@
-import { execFileSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { describe, expect } from 'vitest';
 import { eventually, test } from '../../../testing/headway.ts';
 import { startStream } from '../../../testing/stream.ts';
 import { startProxy } from './support/proxy.ts';
 import { reportOf, startScratch } from './support/scratch.ts';
 
-function liveProcesses() {
-  const table = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,stat=,args='], { encoding: 'utf8' });
+/** It must not block: the emulators that verify talks to run in this process. */
+async function liveProcesses() {
+  const { stdout: table } = await promisify(execFile)('ps', ['-A', '-o', 'pid=,ppid=,stat=,args=']);
   const rows = [...table.matchAll(/^ *(\d+) +(\d+) +([^Z\s]\S*) +(.*)$/gm)];
   return rows.map(([, pid, parentPid, , args]) => ({ pid: Number(pid), parentPid: Number(parentPid), args }));
 }
@@ -35,20 +37,21 @@ describe.concurrent('verify', () => {
   test.for(['SIGKILL', 'SIGINT'])(
     'leaves no member behind after %s, and shows none a secret in its arguments',
     async (signal, { headway, onTestFinished }) => {
-      const { env, flags } = await startScratch({ onTestFinished });
-      const run = headway(['verify', flags.kafka, '--scenario=stale-commit'], {
+      const { emulator, env, flags } = await startScratch({ onTestFinished });
+      // The first member gets no message, so the scenario goes no further.
+      const fetches = emulator.faults.add({ kind: 'error', operation: 'get' });
+      const run = headway(['verify', flags.kafka, '--scenario=resume'], {
         ...env,
         KAFKA_PASSWORD: 'planted-secret',
       });
-      const members = await eventually(() => {
-        const children = liveProcesses().filter(({ parentPid }) => parentPid === run.child.pid);
-        expect(children.map(({ args }) => args)).toEqual(
-          Array(2).fill(expect.stringMatching(/headway\.js verify-member$/)),
-        );
-        return children.map(({ pid }) => pid);
-      });
+      await eventually(() => expect(fetches.timesFired).toBeGreaterThan(0));
+      const members = (await liveProcesses()).filter(({ parentPid }) => parentPid === run.child.pid);
+      expect(members.map(({ args }) => args)).toEqual([expect.stringMatching(/headway\.js verify-member$/)]);
+
       expect((await run.stop(signal)).status).not.toBe(0);
-      await eventually(() => expect(liveProcesses().filter(({ pid }) => members.includes(pid))).toEqual([]));
+      await eventually(async () =>
+        expect((await liveProcesses()).filter(({ pid }) => pid === members[0].pid)).toEqual([]),
+      );
     },
   );
 
