@@ -1,5 +1,5 @@
 // Every row that the emulator keeps in a ledger. These shapes, with those in catalog/resources.ts, are part
-// of the data folder's format: docs/durability.md says which changes need a new format number.
+// of the data folder's format: docs/architecture.md says which changes need a new format number.
 import type { Ledger } from '../log/index.ts';
 import type { Harness, Pool, Stream, WorkRequest } from './catalog/resources.ts';
 

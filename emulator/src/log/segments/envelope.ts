@@ -1,4 +1,4 @@
-// A segment file is a run of entries, each an envelope and then a Kafka batch. See docs/durability.md.
+// A segment file is a run of entries, each an envelope and then a Kafka batch. See docs/architecture.md.
 
 import {
   AT as BATCH_AT,
