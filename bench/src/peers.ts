@@ -3,6 +3,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 
 export const PYTHON = process.env.BENCH_PYTHON ?? 'python3';
+/** Another build's `headway.js`, to compare this one with. */
+export const BASELINE = process.env.BENCH_BASELINE;
 export const SAMPLES_DIR = process.env.TFL_SAMPLES_DIR ?? '';
 
 const runs = (command: string, ...args: string[]) => spawnSync(command, args).status === 0;

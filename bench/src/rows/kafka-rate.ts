@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
+import { BASELINE } from '../peers.ts';
 import { startEmulator } from '../programs/emulator.ts';
 import { kcatRead, kcatWrite, requireStored, writeMessageFile } from '../programs/kcat.ts';
 import { secondsTaken } from '../rounds.ts';
@@ -9,8 +10,6 @@ import type { Scope } from '../scope.ts';
 
 const WRITES = 'write MB/s';
 const READS = 'read MB/s';
-/** Another build's `headway.js`, to compare this one with. */
-const BASELINE = process.env.BENCH_BASELINE;
 
 /** What the disk gives to a program that does nothing else. */
 async function writeAndSync(scope: Scope, sizeMB: number): Promise<number> {

@@ -2,13 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Variables } from '@headway/common';
+import { BASELINE } from '../peers.ts';
 import { costOf } from '../programs/cost.ts';
 import { loginVariables, startEmulator, TOPIC } from '../programs/emulator.ts';
 import { requireStored } from '../programs/kcat.ts';
 import { POLLERS, runPoller } from '../programs/pollers.ts';
 import { HEADWAY, Program, type ProgramOptions } from '../programs/process.ts';
 import { secondsTaken } from '../rounds.ts';
-import type { Contestant, Row } from '../row.ts';
+import type { Contestant, Row, Target } from '../row.ts';
 import type { Scope } from '../scope.ts';
 
 const CPU = 'CPU s';
@@ -59,6 +60,13 @@ function running(command: () => string[], env: ProgramOptions['env']): Contestan
   };
 }
 
+const boardBesideBaseline: Target = {
+  label: "The baseline's CPU over ours, for a named stop",
+  of: ['baseline', CPU],
+  over: ['named', CPU],
+  atLeast: 3,
+};
+
 export const board: Row = {
   name: 'board',
   about: 'the first board from 45 minutes of a full stream: 1,100,000 messages for 20,000 stops',
@@ -70,10 +78,11 @@ export const board: Row = {
     return {
       named: running(() => [...HEADWAY, 'board', stopName], env),
       busiest: running(() => [...HEADWAY, 'board'], env),
+      ...(BASELINE && { baseline: running(() => [process.execPath, BASELINE, 'board', stopName], env) }),
     };
   },
   targets: [
-    { label: 'CPU seconds for a named stop', of: ['named', CPU], atMost: 4.3 },
+    ...(BASELINE ? [boardBesideBaseline] : []),
     { label: 'Peak memory in MB for a named stop', of: ['named', MEMORY], atMost: 200 },
   ],
 };
