@@ -1,23 +1,15 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { temporaryFolder } from '../../../testing/folder.ts';
+import { freePort } from '../../../testing/free-port.ts';
 import { startBroker, TOPIC } from './support/broker.ts';
 import { kafkajs } from './support/clients.ts';
 
 const PREFIX = `${process.env.PEERS_DIR}/trino`;
 const SERVER = `${PREFIX}/opt/trino-server`;
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
 
 /** A server on loopback with the Kafka connector alone. It gives the server's address. */
 async function startTrino(env) {

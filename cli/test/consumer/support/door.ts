@@ -5,12 +5,11 @@ import { connect, createServer } from 'node:net';
  * A door before a Kafka port. While it is shut, clients connect but their TLS handshakes get no answer, and
  * opening it lets them all go on at the same moment.
  */
-export async function startDoor() {
-  const innerPort = await freePort();
+export async function startDoor(innerPort) {
   const sockets = new Set();
   let waiting: unknown[] | undefined;
   const letIn = (client) => {
-    const broker = connect({ host: '127.0.0.1', port: innerPort, noDelay: true });
+    const broker = connect({ host: '127.0.0.1', port: innerPort(), noDelay: true });
     broker.on('error', () => client.destroy()).pipe(client);
     client.on('close', () => broker.destroy()).pipe(broker);
   };
@@ -27,8 +26,6 @@ export async function startDoor() {
   };
   return {
     port: server.address().port,
-    /** Where the broker is to listen. */
-    innerPort,
     shut,
     waitingCount: () => waiting?.length ?? 0,
     open() {
@@ -40,12 +37,4 @@ export async function startDoor() {
       server.close();
     },
   };
-}
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
 }

@@ -1,16 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
+import { freePort } from '../../../../testing/free-port.ts';
 import { eventually } from '../../../../testing/headway.ts';
 import { numbered, startStream } from '../../../../testing/stream.ts';
 import { startDoor } from './door.ts';
 
 /** A group's consumer whose broker went away while a commit was in flight. */
 export async function cutOffMidCommit({ headway, onTestFinished }) {
-  const door = await startDoor();
+  let kafkaExternalPort = 0;
+  const door = await startDoor(() => kafkaExternalPort);
   onTestFinished(door.close);
   const kafkaExternalAddress = `127.0.0.1:${door.port}`;
-  const options = { kafkaExternalPort: door.innerPort, kafkaExternalAddress };
-  const { emulator, env, put } = await startStream({ onTestFinished }, options);
+  // It tries again if a test beside this one takes the port first.
+  const { emulator, env, put } = await eventually(async () => {
+    kafkaExternalPort = await freePort();
+    return startStream({ onTestFinished }, { kafkaExternalPort, kafkaExternalAddress });
+  });
   await put(numbered(3));
   const commits = emulator.faults.add({ kind: 'latency', operation: 'commit', delayMs: 5000, count: 1 });
   const run = headway(['consume', '--group=g'], { ...env, KAFKA_BOOTSTRAP_SERVERS: kafkaExternalAddress });
