@@ -90,13 +90,13 @@ test("Trino counts a stream's messages in SQL", { timeout: 280_000 }, async () =
   }));
   await (await kafkajs(env).producer()).send({ topic: TOPIC, messages });
   const trino = await startTrino(env);
-  // Its one node takes a moment to announce itself.
-  const nodes = 'SELECT state FROM system.runtime.nodes';
-  await expect.poll(() => query(trino, nodes), { timeout: 60_000, interval: 500 }).toEqual([['active']]);
   const sql = `SELECT json_extract_scalar(_message, '$.line'), count(*) FROM kafka.default.${TOPIC} GROUP BY 1 ORDER BY 1`;
-  expect(await query(trino, sql)).toEqual([
-    ['24', 400],
-    ['73', 600],
-  ]);
+  // Its one node takes a moment to announce itself, and the scheduler longer to hear of it.
+  await expect
+    .poll(() => query(trino, sql), { timeout: 90_000, interval: 500 })
+    .toEqual([
+      ['24', 400],
+      ['73', 600],
+    ]);
   expect(failures()).toEqual([]);
 });
