@@ -78,7 +78,8 @@ describe('a board', () => {
     const parse = vi.spyOn(JSON, 'parse');
     onTestFinished(() => parse.mockRestore());
     await read(body(30, 660), rig.state.cache);
-    expect(parse.mock.results.map(({ value }) => value.vehicleId)).toEqual(['c']);
+    const records = parse.mock.results.filter(({ value }) => typeof value === 'object');
+    expect(records.map(({ value }) => value.vehicleId)).toEqual(['c']);
   });
 });
 

@@ -3,8 +3,8 @@ import { wholeNumber } from '../flags.ts';
 import { stopSignal } from '../stop-signal.ts';
 
 const V8_FLAGS = [
-  // Each board leaves tens of megabytes of garbage, for which V8 would grow the heap more than a small VM likes.
-  '--heap-growing-percent=40',
+  // Each board leaves megabytes of garbage, for which V8 would grow the heap more than a small VM likes.
+  '--heap-growing-percent=70',
   '--semi-space-growth-factor=1',
   // On one or two cores, these cost more CPU than they save.
   '--no-parallel-scavenge',

@@ -1,12 +1,13 @@
 import { instantMs, type Prediction } from '@headway/common';
 import { TflError } from '../tfl/error.ts';
 import type { Feed } from '../tfl/feeds.ts';
+import type { Span } from '../tfl/json-bytes.ts';
 import { type Answer, unpack } from '../tfl/request.ts';
 import { cutRows } from '../tfl/rows.ts';
 import type { Cache, Held } from './cache.ts';
 import { timestampIfSame } from './clock-fields.ts';
 import { renumbered } from './identity.ts';
-import { fingerprintOf, parseRow, type Row, timestampMs } from './row.ts';
+import { fingerprintOf, parseRow, type Row, recordOf, timestampMsIn } from './row.ts';
 
 /** A board as it stands against the cache. Reading it changes nothing that the cache knows. */
 export interface Board {
@@ -40,43 +41,44 @@ class Unchanged {
   }
 }
 
+/** The board's rows last until the next one is read, unless the cache takes them. */
 export async function readBoard(answer: Answer, feed: Feed, cache: Cache): Promise<Board> {
   const unchanged = new Unchanged();
   const rows: Row[] = [];
   const timestampsMs: number[] = [];
   let skipped = 0;
 
-  function recognise(text: string): boolean {
-    const held = cache.guess(text);
+  function recognise(bytes: Span): boolean {
+    const held = cache.guess(bytes);
     if (held?.status !== 'settled' || held.lastBoard.feed !== feed.name || unchanged.has(held)) return false;
-    const timestamp = held.row.clockFields && timestampIfSame(text, held.row.text, held.row.clockFields);
-    if (timestamp !== undefined) unchanged.add(held, timestampMs(timestamp));
+    const { row } = held;
+    const timestamp =
+      row.clockFields === undefined ? undefined : timestampIfSame(bytes, row, row.clockFields);
+    if (timestamp) unchanged.add(held, timestampMsIn(timestamp));
     return timestamp !== undefined;
   }
 
-  function parse(text: string): boolean {
-    const row = parseRow(text);
+  function parse(bytes: Span): boolean {
+    const row = parseRow(bytes);
     if (row === 'no prediction') skipped++;
     if (typeof row === 'string') return row !== 'not JSON';
     timestampsMs.push(row.timestampMs);
-    if (isFollowed(row, feed)) rows.push(row);
+    if (!isFollowed(row, feed)) return true;
+    cache.store.lend(row);
+    rows.push(row);
     return true;
   }
 
-  await cutRows(unpack(answer), {
-    take: (text) => recognise(text.trim()) || parse(text),
-    skip: () => skipped++,
-  });
+  cache.store.sweep();
+  await cutRows(unpack(answer), { take: (bytes) => recognise(bytes) || parse(bytes), skip: () => skipped++ });
 
   // A loop's calls at a stop are numbered together, so a recognised one takes part with the row that we hold.
   const isRecognised = (held?: Held): held is Held => unchanged.has(held);
   const predictions = rows.filter((row) => !row.isRemoval);
   const tied = [...new Set(predictions.map((row) => cache.get(row.firstKey)).filter(isRecognised))];
   const parsed = byPredictionKey(predictions.concat(tied.map(({ row }) => row)));
-  // If that gives it a new number it must be sent, with its current text. So read again, with it parsed.
-  const displaced = tied.filter(({ key, row }) => parsed.get(key)?.text !== row.text);
-  for (const { row } of displaced) row.clockFields = undefined;
-  if (displaced.length > 0) return readBoard(answer, feed, cache);
+  // If that gives it a new number it must be sent, with its current bytes. So read again, with it parsed.
+  if (tied.some(({ key, row }) => parsed.get(key) !== row)) return readBoard(answer, feed, cache);
   for (const { key } of tied) parsed.delete(key);
 
   const clock = clockOf(timestampsMs.concat(unchanged.timestampsMs));
@@ -96,9 +98,9 @@ export async function readBoard(answer: Answer, feed: Feed, cache: Cache): Promi
 /** The records that `readBoard` takes from an answer, for a caller that checks our work. */
 export async function recordsOf(answer: Answer, feed: Feed): Promise<Prediction[]> {
   const records: Prediction[] = [];
-  const take = (text: string) => {
-    const row = parseRow(text);
-    if (typeof row === 'object' && isFollowed(row, feed)) records.push(JSON.parse(text));
+  const take = (bytes: Span) => {
+    const row = parseRow(bytes);
+    if (typeof row === 'object' && isFollowed(row, feed)) records.push(recordOf(row));
     return row !== 'not JSON';
   };
   await cutRows(unpack(answer), { take, skip() {} });
@@ -128,15 +130,18 @@ function byPredictionKey(rows: Row[]): Map<string, Row> {
   }
   for (const [firstKey, calls] of loops) {
     // Numbered by content, because TfL sends rows in no fixed order.
-    for (const [index, row] of inOrderOfArrival(calls).entries())
-      keyed.set(renumbered(firstKey, index + 1), { ...row, clockFields: undefined });
+    for (const [index, row] of inOrderOfArrival(calls).entries()) {
+      keyed.set(renumbered(firstKey, index + 1), row);
+      // Its number depends on the other calls, so from now on it is parsed.
+      row.clockFields = undefined;
+    }
   }
   return keyed;
 }
 
 function inOrderOfArrival(calls: Row[]): Row[] {
   return calls
-    .map((row) => ({ row, atMs: instantMs(JSON.parse(row.text).expectedArrival) ?? Number.MAX_SAFE_INTEGER }))
+    .map((row) => ({ row, atMs: instantMs(recordOf(row).expectedArrival) ?? Number.MAX_SAFE_INTEGER }))
     .sort((a, b) => a.atMs - b.atMs || (fingerprintOf(a.row) < fingerprintOf(b.row) ? -1 : 1))
     .map(({ row }) => row);
 }

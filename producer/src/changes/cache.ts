@@ -1,14 +1,16 @@
 import type { Settings } from '@headway/common';
 import { LRUCache } from 'lru-cache';
+import type { Span } from '../tfl/json-bytes.ts';
 import { idHash } from './clock-fields.ts';
 import type { FreshBoard } from './freshness.ts';
 import type { Row } from './row.ts';
+import { RowStore } from './row-store.ts';
 
 /** The one record of a prediction that the stream holds, or may hold. */
 export interface Held {
   readonly key: string;
   /** The row last sent, with its fingerprint. A removal repeats it. */
-  readonly row: Row;
+  row: Row;
   /** The last fresh board that had the prediction. Its feed is the prediction's. */
   lastBoard: FreshBoard;
   /** In doubt, it is sent again or removed at its feed's next fresh board. */
@@ -41,6 +43,8 @@ export class Cache {
   /** The same records by feed, so that a line's poll does not go through all of London's. */
   readonly #byFeed = new Map<string, Set<Held>>();
   readonly #byIdHash = new Map<number, Held>();
+  /** Has the bytes of the records' rows, and lends room for those of the board in hand. */
+  readonly store = new RowStore();
   readonly lastBoards = new Map<string, FreshBoard>();
   /** The feeds with changes that have not been acknowledged. */
   readonly unfinished = new Set<string>();
@@ -71,8 +75,8 @@ export class Cache {
   }
 
   /** The prediction that a row is likely to be, found without parsing it. */
-  guess(text: string): Held | undefined {
-    return this.#byIdHash.get(idHash(text));
+  guess(bytes: Span): Held | undefined {
+    return this.#byIdHash.get(idHash(bytes));
   }
 
   all(): Held[] {
@@ -87,6 +91,10 @@ export class Cache {
   advanceTo(nowMs: number): void {
     this.#nowMs = nowMs;
     if (nowMs - this.#oldestMs <= this.#settled.ttl) return;
+    // Fresh boards may have had a record since it was last renewed. See `#begin`.
+    const settled = this.all().filter(({ status }) => status === 'settled');
+    settled.sort((a, b) => a.lastBoard.polledAtMs - b.lastBoard.polledAtMs);
+    for (const held of settled) this.#renew(held);
     this.#settled.purgeStale();
     this.#oldestMs = nowMs;
     for (const { lastBoard } of this.#settled.keys())
@@ -128,12 +136,13 @@ export class Cache {
       this.#feedSet(held.lastBoard.feed).delete(held);
       ofFeed.add(held);
     }
-    const misses = new Set(this.#find(absent));
-    for (const held of ofFeed) {
-      if (misses.has(held)) continue;
-      held.lastBoard = board;
-      if (held.status === 'settled') this.#renew(held);
-    }
+    const misses = this.#find(absent).map((held) => ({ held, lastBoard: held.lastBoard }));
+    for (const held of ofFeed) held.lastBoard = board;
+    for (const { held, lastBoard } of misses) held.lastBoard = lastBoard;
+
+    // Renewing every record is dear, so it waits until one could be evicted or, in `advanceTo`, expire.
+    if (this.size < this.#settled.maxSize / 2) return;
+    for (const held of ofFeed) if (held.lastBoard === board && held.status === 'settled') this.#renew(held);
   }
 
   #feedSet(feed: string): Set<Held> {
@@ -147,12 +156,21 @@ export class Cache {
   }
 
   #hold(key: string, row: Row, lastBoard: FreshBoard): void {
-    this.#drop(key);
-    const held: Held = { key, row, lastBoard, status: 'in doubt', partition: 0, offset: 0, mark: 0 };
-    this.#records.set(key, held);
-    this.#feedSet(lastBoard.feed).add(held);
+    let held = this.get(key);
+    if (held?.lastBoard.feed === lastBoard.feed && held.row.idHash === row.idHash) {
+      this.store.release(held.row);
+      held.row = row;
+      held.lastBoard = lastBoard;
+      held.status = 'in doubt';
+    } else {
+      if (held) this.#drop(key);
+      held = { key, row, lastBoard, status: 'in doubt', partition: 0, offset: 0, mark: 0 };
+      this.#records.set(key, held);
+      this.#feedSet(lastBoard.feed).add(held);
+    }
+    this.store.keep(row);
     // A loop's later call has a number that its row alone does not show.
-    if (key === row.firstKey) this.#byIdHash.set(idHash(row.text), held);
+    if (key === row.firstKey) this.#byIdHash.set(row.idHash, held);
   }
 
   #settle(key: string, partition: number, offset: number): void {
@@ -173,9 +191,9 @@ export class Cache {
     const held = this.get(key);
     if (!held) return;
     this.#settled.delete(held);
+    this.store.release(held.row);
     this.#records.delete(key);
     this.#feedSet(held.lastBoard.feed).delete(held);
-    const id = idHash(held.row.text);
-    if (this.#byIdHash.get(id) === held) this.#byIdHash.delete(id);
+    if (this.#byIdHash.get(held.row.idHash) === held) this.#byIdHash.delete(held.row.idHash);
   }
 }

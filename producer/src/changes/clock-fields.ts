@@ -1,58 +1,57 @@
 // Only speed depends on this file. Most rows are the ones that we hold, with new clock fields, and their
-// text shows that for far less than it costs to parse and fingerprint them again.
+// bytes show that for far less than it costs to parse and fingerprint them again.
 
-// A clock field is not parsed, so its pattern admits nothing but valid JSON.
-const SPACE = String.raw`[ \t\r\n]*`;
-const STRING = String.raw`"[^"\\\0-\x1f]*"`;
-const PAIR = `${STRING}:${SPACE}${STRING}${SPACE}`;
-const CLOCK_FIELD = [
-  `"timestamp":${SPACE}${STRING}`,
-  String.raw`"timeToStation":${SPACE}-?(?:0|[1-9]\d*)(?=${SPACE}[,}])`,
-  String.raw`"timing":${SPACE}\{${SPACE}${PAIR}(?:,${SPACE}${PAIR})*\}`,
-].join('|');
-const CLOCK_FIELD_HERE = new RegExp(CLOCK_FIELD, 'y');
-/** With nesting, an escape or an odd timestamp, only a parser can tell which fields are the row's own. */
-const CLOCK_FIELD_OR_ODDITY = new RegExp(String.raw`(${CLOCK_FIELD})|[{\\]|"timestamp"`, 'g');
+import { COMMA, isSameJson, LETTER_D, LETTER_I, QUOTE, type Span } from '../tfl/json-bytes.ts';
+import { findFields } from './fields.ts';
+import { NOT_PLAIN, pastPlainValue } from './plain-value.ts';
 
-/** Where each clock field starts and ends in a row's text, which must be a valid JSON object. */
-export function findClockFields(text: string): number[] | undefined {
-  const edges: number[] = [];
-  CLOCK_FIELD_OR_ODDITY.lastIndex = 1;
-  for (let match = CLOCK_FIELD_OR_ODDITY.exec(text); match; match = CLOCK_FIELD_OR_ODDITY.exec(text)) {
-    if (!match[1]) return undefined;
-    edges.push(match.index, CLOCK_FIELD_OR_ODDITY.lastIndex);
-  }
-  // A list that has grown keeps room to spare, and a copy does not.
-  return edges.slice();
+const CLOCK_FIELDS = ['timestamp', 'timeToStation', 'timing'];
+
+/**
+ * For each clock field of a row: where its value starts, where it ends, and 1 if it is the `timestamp`.
+ * The numbers are a string's character codes, since a list would take four times the memory.
+ */
+export type ClockFields = string;
+
+export function findClockFields(row: Span): ClockFields | undefined {
+  if (row.end - row.start > 0xffff) return undefined;
+  const codes: number[] = [];
+  for (const { name, valueStart, end } of findFields(row, CLOCK_FIELDS))
+    codes.push(valueStart, end, Number(name === 'timestamp'));
+  return String.fromCharCode(...codes);
 }
 
-/** If the text differs from a known one in its clock fields alone, gives its `timestamp`, or '' for none. */
-export function timestampIfSame(text: string, known: string, edges: number[]): string | undefined {
-  let timestamp = '';
-  let at = 0;
-  for (let edge = 0; ; edge += 2) {
-    const steady = known.slice(
-      edge === 0 ? 0 : edges[edge - 1],
-      edge < edges.length ? edges[edge] : known.length,
-    );
-    if (text.slice(at, at + steady.length) !== steady) return undefined;
-    at += steady.length;
-    if (edge === edges.length) return at === text.length ? timestamp : undefined;
+/** If a row differs from a known one in its clock fields alone, gives its `timestamp`: JSON, or no bytes. */
+export function timestampIfSame(row: Span, known: Span, clockFields: ClockFields): Span | undefined {
+  const { buffer, view } = row;
+  const timestamp = { buffer, view, start: 0, end: 0 };
+  let at = row.start;
+  let knownAt = known.start;
+  for (let code = 0; ; code += 3) {
+    const isLast = code === clockFields.length;
+    const steadyBytes = (isLast ? known.end : known.start + clockFields.charCodeAt(code)) - knownAt;
+    if (at + steadyBytes > row.end || !isSameJson(view, at, known.view, knownAt, steadyBytes))
+      return undefined;
+    if (isLast) return at + steadyBytes === row.end ? timestamp : undefined;
 
-    CLOCK_FIELD_HERE.lastIndex = at;
-    if (!CLOCK_FIELD_HERE.test(text)) return undefined;
-    const end = CLOCK_FIELD_HERE.lastIndex;
-    if (text.startsWith('"timestamp"', at)) timestamp = text.slice(text.indexOf('"', at + 11) + 1, end - 1);
-    at = end;
+    const valueStart = at + steadyBytes;
+    at = pastPlainValue(buffer, valueStart);
+    if (at === NOT_PLAIN) return undefined;
+    knownAt = known.start + clockFields.charCodeAt(code + 1);
+    if (clockFields.charCodeAt(code + 2) === 0) continue;
+    timestamp.start = valueStart;
+    timestamp.end = at;
   }
 }
 
-/** A hash of the `id` field's text, as a guess at which prediction a row is. A wrong guess only costs a parse. */
-export function idHash(text: string): number {
-  const start = text.indexOf('"id"');
-  const end = text.indexOf(',', start);
+/** A hash of the `id` field's bytes, as a guess at which prediction a row is. A wrong guess only costs a parse. */
+export function idHash({ buffer, start, end }: Span): number {
+  let at = start;
+  while (at < end && !(buffer[at] === QUOTE && buffer[at + 1] === LETTER_I && buffer[at + 2] === LETTER_D))
+    at++;
   let hash = 0;
   // Thirty bits make a small integer, which a Map finds without following a pointer.
-  for (let at = start + 5; at < end; at++) hash = (Math.imul(hash, 31) + text.charCodeAt(at)) & 0x3fffffff;
+  for (; at < end && buffer[at] !== COMMA; at++)
+    hash = (Math.imul(hash, 31) + (buffer[at] as number)) & 0x3fffffff;
   return hash;
 }

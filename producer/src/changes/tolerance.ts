@@ -1,6 +1,6 @@
-import { instantMs, type Prediction, type Settings } from '@headway/common';
+import { instantMs, type Settings } from '@headway/common';
 import { fingerprint } from './fingerprint.ts';
-import type { Row } from './row.ts';
+import { type Row, recordOf } from './row.ts';
 
 /** TfL's cache can serve one board for this long. */
 const BOARD_LIFE_SEC = 60;
@@ -10,8 +10,8 @@ export function isWithinTolerance(row: Row, held: Row, clockMs: number, settings
   const toleranceMs = settings.DEDUP_ETA_TOLERANCE_SEC * 1000;
   if (toleranceMs === 0) return false;
 
-  const record: Prediction = JSON.parse(row.text);
-  const published: Prediction = JSON.parse(held.text);
+  const record = recordOf(row);
+  const published = recordOf(held);
   const timeMs = (field: unknown) => instantMs(field) ?? Number.NaN;
   const movedMs = (name: string) =>
     record[name] === published[name] ? 0 : timeMs(record[name]) - timeMs(published[name]);

@@ -2,7 +2,7 @@ import type { Logger } from '@headway/common';
 import { KafkaError } from '@headway/common/kafka';
 import type { Step } from '../changes/cache.ts';
 import type { FreshBoard } from '../changes/freshness.ts';
-import { type Change, valueParts } from '../changes/message.ts';
+import { type Change, writeValue } from '../changes/message.ts';
 import { positionOf, surpriseIn } from './position.ts';
 import type { OutgoingMessage, Publisher, Receipt } from './publisher.ts';
 import type { State } from './state.ts';
@@ -123,7 +123,7 @@ function* batchesOf(changes: Change[], batchBytes: Buffer): Generator<Sent[]> {
   let end = 0;
   for (const change of changes) {
     const start = end;
-    for (const part of valueParts(change)) end += batchBytes.write(part, end);
+    end = writeValue(change, batchBytes, start);
     batch.push({ key: change.row.id, value: batchBytes.subarray(start, end), change });
     if (end < BATCH_BYTES) continue;
     yield batch;

@@ -2,6 +2,7 @@ import type { Message } from '@headway/common';
 import type { Step } from '../changes/cache.ts';
 import type { FreshBoard } from '../changes/freshness.ts';
 import { parseRow } from '../changes/row.ts';
+import { spanOf } from '../tfl/json-bytes.ts';
 import type { Position } from './position.ts';
 
 /** For rows whose board the file does not give. No feed has its name, so a feed adopts them or they go. */
@@ -74,7 +75,7 @@ export class Format1 {
   }
 
   #sending({ predictionKey, ...record }: Message): Step {
-    const row = parseRow(JSON.stringify(record));
+    const row = parseRow(spanOf(Buffer.from(JSON.stringify(record))));
     const board = this.#absent.has(predictionKey) ? this.#boardBefore : this.#board;
     return { step: 'sending', board, upserts: typeof row === 'object' ? [[predictionKey, row]] : [] };
   }

@@ -2,6 +2,7 @@ import type { Settings } from '@headway/common';
 import type { Step } from '../changes/cache.ts';
 import type { FreshBoard } from '../changes/freshness.ts';
 import { parseRow } from '../changes/row.ts';
+import { spanOf } from '../tfl/json-bytes.ts';
 import { Format1, UNKNOWN_BOARD } from './format-1.ts';
 import { readJournal } from './journal.ts';
 import { FORMAT_VERSION, streamOf } from './snapshot.ts';
@@ -35,6 +36,7 @@ export async function restore(path: string, state: State, settings: Settings): P
     isSealed ||= entry.sealed;
     board = entry.board ?? board;
     for (const step of entry.step ? [entry] : format1.stepsOf(entry, state.position)) state.cache.apply(step);
+    state.cache.store.sweep();
     state.position = entry.position ?? state.position;
   }
 
@@ -53,6 +55,6 @@ function rowStep(json: string, board: FreshBoard): Step | undefined {
   const keyAt = json.endsWith('"}') ? json.lastIndexOf(BEFORE_KEY) : -1;
   if (keyAt < 0) return undefined;
   const key: string = JSON.parse(json.slice(keyAt + BEFORE_KEY.length, -1));
-  const row = parseRow(`${json.slice(0, keyAt)}}`);
+  const row = parseRow(spanOf(Buffer.from(`${json.slice(0, keyAt)}}`)));
   return { step: 'sending', board, upserts: typeof row === 'object' ? [[key, row]] : [] };
 }

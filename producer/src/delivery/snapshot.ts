@@ -1,7 +1,8 @@
 import type { Settings } from '@headway/common';
 import type { Cache, Held, Step } from '../changes/cache.ts';
 import type { FreshBoard } from '../changes/freshness.ts';
-import { valueParts } from '../changes/message.ts';
+import { writeValue } from '../changes/message.ts';
+import type { Row } from '../changes/row.ts';
 import type { Position } from './position.ts';
 
 // The file is a header, a snapshot (the fewest steps that rebuild the cache), a seal, then each later step.
@@ -22,11 +23,15 @@ export function streamOf(settings: Settings) {
 export function entriesOf(steps: Step[], position?: Position): Buffer[] {
   return steps.flatMap((step) => {
     if (step.step !== 'sending') return entry({ ...step, position });
-    const rows = step.upserts.map(
-      ([key, row, value]) => value ?? Buffer.from(valueParts({ kind: 'upsert', key, row }).join('')),
-    );
+    const rows = step.upserts.map(([key, row, value]) => value ?? upsertValue(key, row));
     return [entry({ ...step, upserts: [], position }), ...rows];
   });
+}
+
+function upsertValue(key: string, row: Row): Buffer {
+  // No character of the key takes more than the six bytes of an escape.
+  const room = Buffer.allocUnsafe(row.end - row.start + 6 * key.length + ',"predictionKey":""'.length);
+  return room.subarray(0, writeValue({ kind: 'upsert', key, row }, room, 0));
 }
 
 function entry(fields: object): Buffer {

@@ -1,26 +1,29 @@
 import { isUtf8 } from 'node:buffer';
 import { TflError } from './error.ts';
+import {
+  BACKSLASH,
+  CLOSE_BRACE,
+  CLOSE_BRACKET,
+  COMMA,
+  isSpace,
+  OPEN_BRACE,
+  OPEN_BRACKET,
+  QUOTE,
+  type Span,
+  spanOf,
+  textOf,
+} from './json-bytes.ts';
 
 /** A real row has about 900 bytes. Within this limit, OCI takes any row as a message. */
 const MAX_ROW_BYTES = 100_000;
 /** Enough of a body to tell what it is. */
 const MAX_OPENING_LENGTH = 1000;
 
-const QUOTE = 0x22;
-const COMMA = 0x2c;
-const OPEN_BRACKET = 0x5b;
-const BACKSLASH = 0x5c;
-const CLOSE_BRACKET = 0x5d;
-const OPEN_BRACE = 0x7b;
-const CLOSE_BRACE = 0x7d;
-
-/** What stands between two rows as TfL lays them out. */
-const USUAL_GAP = Buffer.from('},{');
 const USUAL_MAX_ROW_BYTES = 2000;
 
 export interface RowReader {
-  /** Takes a row's text, with any white space around it. Gives false, and does nothing, if it is not valid JSON. */
-  take(text: string): boolean;
+  /** Takes a row's bytes. Gives false, and does nothing, if they are not valid JSON. */
+  take(row: Span): boolean;
   /** For a row that is too large. */
   skip(): void;
 }
@@ -52,18 +55,19 @@ class RowCutter {
 
   cut(chunk: Buffer): void {
     let at = this.#place === 'before' ? this.#findList(chunk) : 0;
+    const whole = spanOf(chunk);
     let gap = 0;
     while (this.#place === 'inside' && at < chunk.length) {
       // A guess spares us a look at every byte. If it is wrong, the text up to it is not valid JSON.
-      if (gap >= 0 && gap <= at) gap = chunk.indexOf(USUAL_GAP, at);
+      if (gap >= 0 && gap <= at) gap = usualGap(chunk, at);
       const isLikely = this.#earlierBytes === 0 && gap >= 0 && gap - at < USUAL_MAX_ROW_BYTES;
-      if (isLikely && this.reader.take(decode(chunk, at, gap + 1))) {
+      if (isLikely && this.reader.take(trimmed(whole, at, gap + 1))) {
         this.#hasRows = true;
         at = gap + 2;
         continue;
       }
       const end = this.#findRowEnd(chunk, at);
-      if (end < chunk.length) this.#finishRow(chunk, at, end);
+      if (end < chunk.length) this.#finishRow(whole, at, end);
       else this.#keep(chunk.subarray(at));
       at = end + 1;
     }
@@ -116,29 +120,45 @@ class RowCutter {
     if (this.#earlierBytes <= MAX_ROW_BYTES) this.#earlier.push(part);
   }
 
-  #finishRow(chunk: Buffer, start: number, end: number): void {
-    const text = this.#takeText(chunk, start, end);
-    if (chunk[end] === CLOSE_BRACKET) this.#place = 'after';
-    const isEmptyList = this.#place === 'after' && !this.#hasRows && text?.trim() === '';
+  #finishRow(chunk: Span, start: number, end: number): void {
+    const row = this.#wholeRow(chunk, start, end);
+    if (chunk.buffer[end] === CLOSE_BRACKET) this.#place = 'after';
+    const isEmptyList = this.#place === 'after' && !this.#hasRows && row?.start === row?.end;
     this.#hasRows = true;
-    if (text === undefined) this.reader.skip();
-    else if (!isEmptyList && !this.reader.take(text)) throw notABoard();
+    if (!row) this.reader.skip();
+    else if (!isEmptyList && !this.reader.take(row)) throw notABoard();
   }
 
-  #takeText(chunk: Buffer, start: number, end: number): string | undefined {
+  #wholeRow(chunk: Span, start: number, end: number): Span | undefined {
     const isTooLarge = this.#earlierBytes + end - start > MAX_ROW_BYTES;
-    if (this.#earlierBytes === 0) return isTooLarge ? undefined : decode(chunk, start, end);
-    const row = Buffer.concat([...this.#earlier, chunk.subarray(start, end)]);
+    if (this.#earlierBytes === 0) return isTooLarge ? undefined : trimmed(chunk, start, end);
+    const row = Buffer.concat([...this.#earlier, chunk.buffer.subarray(start, end)]);
     this.#earlier = [];
     this.#earlierBytes = 0;
-    return isTooLarge ? undefined : decode(row, 0, row.length);
+    return isTooLarge ? undefined : trimmed(spanOf(row), 0, row.length);
   }
 }
 
-function decode(bytes: Buffer, start: number, end: number): string {
-  const text = bytes.toString('utf8', start, end);
+/** Finds `},{`, which stands between two rows as TfL lays them out. A search for one byte is much the quickest. */
+function usualGap(chunk: Buffer, from: number): number {
+  let at = chunk.indexOf(CLOSE_BRACE, from);
+  while (at >= 0 && !(chunk[at + 1] === COMMA && chunk[at + 2] === OPEN_BRACE))
+    at = chunk[at + 1] === CLOSE_BRACE ? at + 1 : chunk.indexOf(CLOSE_BRACE, at + 1);
+  return at;
+}
+
+function trimmed({ buffer, view }: Span, start: number, end: number): Span {
+  const row = { buffer, view, start, end };
+  while (row.start < row.end && isSpace(buffer[row.start])) row.start++;
+  while (row.start < row.end && isSpace(buffer[row.end - 1])) row.end--;
+  return row;
+}
+
+/** A row's text. One that is not UTF-8 spoils its board. */
+export function decode(row: Span): string {
+  const text = textOf(row);
   // Decoding puts this character in place of bad bytes.
-  if (text.includes('\ufffd') && !isUtf8(bytes.subarray(start, end)))
+  if (text.includes('\ufffd') && !isUtf8(row.buffer.subarray(row.start, row.end)))
     throw notABoard('bytes that are not UTF-8');
   return text;
 }
