@@ -1,4 +1,4 @@
-import { KafkaError } from '@headway/common/kafka';
+import { type Bounds, KafkaError } from '@headway/common/kafka';
 import { TopicReader } from '../kafka/topic-reader.ts';
 import { type ReaderContext, StreamReplacedError } from '../reader.ts';
 import { isStop } from '../stopping.ts';
@@ -57,11 +57,12 @@ async function* watchStream(options: BoardOptions): AsyncGenerator<BoardView> {
 
 async function catchUp(reader: TopicReader, predictions: Predictions, options: BoardOptions): Promise<void> {
   const { settings, logger, signal } = options;
-  const messageCount = await startRecently(reader, options);
+  const toRead = await startRecently(reader, options);
+  const messageCount = toRead.reduce((sum, { low, high }) => sum + high - low, 0);
   let readCount = 0;
   let readAtMs = performance.now();
   let reportedAtMs = readAtMs;
-  while (!reader.hasReachedEnd) {
+  while (!reader.hasReadTo(toRead) && !reader.hasReachedEnd) {
     signal.throwIfAborted();
     const batch = await reader.read();
     predictions.add(batch);
@@ -82,18 +83,18 @@ async function catchUp(reader: TopicReader, predictions: Predictions, options: B
   }
 }
 
-/** Starts at the oldest message that can still matter, and gives how many there are to read. */
-async function startRecently(reader: TopicReader, { settings }: BoardOptions): Promise<number> {
+/** Starts at the oldest message that can still matter, and gives the offsets that are to be read. */
+async function startRecently(reader: TopicReader, { settings }: BoardOptions): Promise<Bounds[]> {
   // Lines and stops may be of any mode.
   const isBusFeed =
     settings.TFL_MODE.join() === 'bus' && settings.TFL_LINES.length + settings.TFL_STOPS.length === 0;
   const timeMs = Date.now() - (isBusFeed ? BUS_LOOK_BACK_MS : OTHER_LOOK_BACK_MS);
   const recent = await reader.topic.positionsAt({ timeMs });
-  const starts = (await reader.topic.bounds()).map(({ partition, low, high }, at) => {
+  const toRead = (await reader.topic.bounds()).map(({ partition, low, high }, at) => {
     // A partition's newest message is read however old it is, to show the data's age.
     const offset = Math.max(low, Math.min(recent[at]?.offset ?? low, high - 1));
-    return { partition, offset, count: high - offset };
+    return { partition, low: offset, high };
   });
-  reader.start(starts);
-  return starts.reduce((sum, { count }) => sum + count, 0);
+  reader.start(toRead.map(({ partition, low }) => ({ partition, offset: low })));
+  return toRead;
 }

@@ -1,6 +1,7 @@
 import type { ConsumerGlobalConfig, KafkaConsumer, LibrdKafkaError } from '@confluentinc/kafka-javascript';
 import { RepeatedWarnings, type Settings } from '@headway/common';
 import {
+  type Bounds,
   connectConsumer,
   type KafkaConnection,
   logsInToStreamPool,
@@ -146,6 +147,11 @@ export class TopicConsumer {
   /** Whether the end of each of these partitions has been reached, and all before it handed on. */
   hasReachedEnd(partitions: number[]): boolean {
     return !this.isHolding && partitions.every((partition) => this.progress.endsReached.has(partition));
+  }
+
+  /** Whether all has been handed on up to these ends. It is so one fetch before the client would report them. */
+  hasReadTo(bounds: Bounds[]): boolean {
+    return !this.isHolding && bounds.every((each) => this.progress.hasFetchedAll(each));
   }
 
   /** Whether all that these partitions hold now has been handed on. In an outage, there is no telling. */

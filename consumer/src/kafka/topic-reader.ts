@@ -1,4 +1,5 @@
 import type { ConsumerGlobalConfig } from '@confluentinc/kafka-javascript';
+import type { Bounds } from '@headway/common/kafka';
 import type { CommitOutcome, Gap, Reader, ReaderContext } from '../reader.ts';
 import type { Place, Position, StreamMessage } from '../stream-message.ts';
 import { Commits } from './commits.ts';
@@ -73,6 +74,11 @@ export class TopicReader implements Reader {
   /** Whether the end of every partition has been reached at least once. It asks the broker nothing. */
   get hasReachedEnd(): boolean {
     return this.consumer.hasReachedEnd(this.topic.partitions);
+  }
+
+  /** Whether every partition has been read exactly to these ends. It asks the broker nothing. */
+  hasReadTo(bounds: Bounds[]): boolean {
+    return this.consumer.hasReadTo(bounds);
   }
 
   /** Whether all that the topic holds now has been read. */
