@@ -78,8 +78,7 @@ describe('a board', () => {
     const parse = vi.spyOn(JSON, 'parse');
     onTestFinished(() => parse.mockRestore());
     await read(body(30, 660), rig.state.cache);
-    const records = parse.mock.results.filter(({ value }) => typeof value === 'object');
-    expect(records.map(({ value }) => value.vehicleId)).toEqual(['c']);
+    expect(parse.mock.results.map(({ value }) => value.vehicleId)).toEqual(['c']);
   });
 });
 

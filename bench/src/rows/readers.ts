@@ -74,8 +74,8 @@ export const board: Row = {
   maxRounds: 3,
   async prepare(scope, tiny) {
     const { env, stopName } = await busyStream(scope, tiny ? 100 : 20_000, tiny ? 1000 : 1_100_000);
-    // It exits 1, and so is not measured, unless it finds departures at the stop.
     const baseline = BASELINE && [process.execPath, BASELINE, 'board', stopName];
+    // It exits 1, and so is not measured, unless it finds departures at the stop.
     return {
       named: running(() => [...HEADWAY, 'board', stopName], env),
       busiest: running(() => [...HEADWAY, 'board'], env),

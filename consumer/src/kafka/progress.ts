@@ -26,8 +26,8 @@ export class Progress {
     }
   }
 
-  hasFetchedAll({ partition, low, high }: Bounds): boolean {
-    return (this.next.get(partition) ?? low) === high;
+  hasFetchedAll(bounds: Bounds[]): boolean {
+    return bounds.every(({ partition, low, high }) => (this.next.get(partition) ?? low) === high);
   }
 
   private step(partition: number, offset: number, next: number): void {

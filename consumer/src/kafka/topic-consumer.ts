@@ -151,7 +151,7 @@ export class TopicConsumer {
 
   /** Whether all has been handed on up to these ends. It is so one fetch before the client would report them. */
   hasReadTo(bounds: Bounds[]): boolean {
-    return !this.isHolding && bounds.every((each) => this.progress.hasFetchedAll(each));
+    return !this.isHolding && this.progress.hasFetchedAll(bounds);
   }
 
   /** Whether all that these partitions hold now has been handed on. In an outage, there is no telling. */
@@ -162,7 +162,7 @@ export class TopicConsumer {
     try {
       await topic.refresh();
       const bounds = await topic.bounds(partitions);
-      return topic.partitions.length === knownCount && bounds.every((each) => progress.hasFetchedAll(each));
+      return topic.partitions.length === knownCount && progress.hasFetchedAll(bounds);
     } catch (error) {
       return ignorePassing(error) ?? false;
     }

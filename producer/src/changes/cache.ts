@@ -136,13 +136,14 @@ export class Cache {
       this.#feedSet(held.lastBoard.feed).delete(held);
       ofFeed.add(held);
     }
-    const misses = this.#find(absent).map((held) => ({ held, lastBoard: held.lastBoard }));
-    for (const held of ofFeed) held.lastBoard = board;
-    for (const { held, lastBoard } of misses) held.lastBoard = lastBoard;
-
     // Renewing every record is dear, so it waits until one could be evicted or, in `advanceTo`, expire.
-    if (this.size < this.#settled.maxSize / 2) return;
-    for (const held of ofFeed) if (held.lastBoard === board && held.status === 'settled') this.#renew(held);
+    const isCrowded = this.size >= this.#settled.maxSize / 2;
+    const misses = new Set(this.#find(absent));
+    for (const held of ofFeed) {
+      if (misses.has(held)) continue;
+      held.lastBoard = board;
+      if (isCrowded && held.status === 'settled') this.#renew(held);
+    }
   }
 
   #feedSet(feed: string): Set<Held> {

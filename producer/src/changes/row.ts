@@ -91,7 +91,8 @@ export function timestampMsIn(json: Span): number {
   const { bytes } = latestJson;
   if (json.end - json.start !== bytes.end || !isSameJson(json.view, json.start, bytes.view, 0, bytes.end)) {
     const text = textOf(json);
-    latestJson = { bytes: spanOf(Buffer.from(text)), epochMs: timestampMs(text && JSON.parse(text)) };
+    // It is a plain value: a string has no escape, and nothing else holds a time just inside its ends.
+    latestJson = { bytes: spanOf(Buffer.from(text)), epochMs: timestampMs(text.trim().slice(1, -1)) };
   }
   return latestJson.epochMs;
 }

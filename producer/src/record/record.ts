@@ -23,11 +23,12 @@ export async function record({ dir, logger, ...options }: RecordOptions): Promis
   });
   const feeds = feedsOf(settings);
   const recordings = new Map(feeds.map((feed) => [feed, new FeedRecording()]));
+  const emptyCache = new Cache(settings);
   let savedCount = 0;
 
   async function take({ feed, answer, iter }: Poll): Promise<void> {
     const polledAtMs = Date.now();
-    const { clock, fetched, skipped } = await readBoard(answer, feed, new Cache(settings));
+    const { clock, fetched, skipped } = await readBoard(answer, feed, emptyCache);
     const outline = clock && {
       feed: feed.name,
       url: feed.url,

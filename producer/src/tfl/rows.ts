@@ -123,7 +123,7 @@ class RowCutter {
   #finishRow(chunk: Span, start: number, end: number): void {
     const row = this.#wholeRow(chunk, start, end);
     if (chunk.buffer[end] === CLOSE_BRACKET) this.#place = 'after';
-    const isEmptyList = this.#place === 'after' && !this.#hasRows && row?.start === row?.end;
+    const isEmptyList = this.#place === 'after' && !this.#hasRows && row && row.start === row.end;
     this.#hasRows = true;
     if (!row) this.reader.skip();
     else if (!isEmptyList && !this.reader.take(row)) throw notABoard();
