@@ -71,6 +71,8 @@ export class TopicConsumer {
     this.warnings = new RepeatedWarnings(connection.context.logger);
     client.on('event.log', ({ severity, fac: kind, message }) => {
       if (severity > SYSLOG_WARNING || UNWANTED_LOGS.has(kind)) return;
+      // Closing cuts off any login that is under way, which the client reports as a failure.
+      if (kind === 'FAIL' && this.closing.signal.aborted) return;
       this.warnings.warn(kind, `Kafka client: ${message.replace(/^\[thrd:.*?\]: /, '')}`);
     });
     this.client = client;
